@@ -1,0 +1,10 @@
+"""Input past these limits is refused before any large allocation. docs/limits.md lists them."""
+
+ORDER = 256  # vertices of a graph searched edge by edge
+RAMSEY_ORDER = 64  # vertices of a searched colouring
+CHECKED_ORDER = 2000  # vertices of a graph that is read, built from a quotient, or checked
+COLOURS = 10
+PATTERN_ORDER = 64
+CLAIM_LENGTH = 4000  # characters
+CLAIM_DEPTH = 100
+FILE_BYTES = 64 * 2**20

@@ -1,0 +1,1 @@
+"""What users type, parsed into plain records. Imports no JAX."""

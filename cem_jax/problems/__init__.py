@@ -1,0 +1,1 @@
+"""Problems: each joins spaces, a score and a check."""

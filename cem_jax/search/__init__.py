@@ -1,0 +1,1 @@
+"""The engine. It searches words, and knows no problem."""
