@@ -1,0 +1,64 @@
+"""The graph6 format and its relatives, as in https://users.cecs.anu.edu.au/~bdm/data/formats.txt.
+
+Decoding is strict, unlike networkx's: a mangled string is another graph, and must not pass for this one.
+"""
+
+import re
+
+import numpy as np
+
+from cem_jax import limits
+from cem_jax.errors import InputError
+
+_OFFSET = 63  # a character holds six bits, plus this
+_PLACES = np.arange(5, -1, -1, dtype=np.uint8)
+
+
+def to_graph6(matrix: np.ndarray) -> str:
+    """The graph whose edges are the non-zero entries of a symmetric matrix."""
+    n = len(matrix)
+    bits = np.asarray(matrix)[np.tri(n, k=-1, dtype=bool)] != 0
+    body = np.pad(bits, (0, -len(bits) % 6)).reshape(-1, 6) @ (1 << _PLACES)
+    head = [n] if n < 63 else [63, n >> 12, n >> 6 & 63, n & 63]
+    return bytes(value + _OFFSET for value in head).decode() + (body + _OFFSET).tobytes().decode()
+
+
+def from_graph6(text: str) -> np.ndarray:
+    """The adjacency matrix [n, n] of one graph6 string, with or without the `>>graph6<<` header."""
+    n, data = _split(text.strip().removeprefix(">>graph6<<"), "graph6")
+    matrix = np.zeros((n, n), dtype=np.int32)
+    # The format lists the upper triangle by columns, which is the lower triangle by rows.
+    matrix[np.tri(n, k=-1, dtype=bool)] = _exact_bits(data, n * (n - 1) // 2, n, "graph6")
+    return matrix + matrix.T
+
+
+def _split(text: str, kind: str) -> tuple[int, np.ndarray]:
+    """The order that a string declares, and the six-bit values that follow it."""
+    if illegal := re.search(r"[^?-~]", text):
+        raise InputError(f"illegal {kind} character {illegal[0]!r} at position {illegal.start() + 1}")
+    values = np.frombuffer(text.encode(), dtype=np.uint8) - _OFFSET
+    start, stop = (2, 8) if text.startswith("~~") else (1, 4) if text.startswith("~") else (0, 1)
+    if len(values) < stop:
+        raise InputError(f"the {kind} string ends before its number of vertices")
+    n = sum(int(value) << 6 * place for place, value in enumerate(values[start:stop][::-1]))
+    if n > limits.CHECKED_ORDER:
+        raise InputError(f"the {kind} string declares {n} vertices; the limit is {limits.CHECKED_ORDER}")
+    return n, values[stop:]
+
+
+def _bits(data: np.ndarray) -> np.ndarray:
+    return (data[:, None] >> _PLACES & 1).ravel()
+
+
+def _exact_bits(data: np.ndarray, count: int, n: int, kind: str) -> np.ndarray:
+    needed = -(-count // 6)
+    if len(data) != needed:
+        fault = "cut off" if len(data) < needed else "too long"
+        raise InputError(
+            f"the {kind} string is {fault}: {n} vertices need {needed} characters after the order, "
+            f"not {len(data)}"
+        )
+    bits = _bits(data)
+    if bits[count:].any():
+        raise InputError(f"the last character of the {kind} string has bits set beyond the last pair")
+    return bits[:count]
