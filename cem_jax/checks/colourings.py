@@ -1,0 +1,34 @@
+"""The exact check of a Ramsey colouring."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from cem_jax.checks.matrices import matrix_fault
+from cem_jax.checks.subgraphs import find_copy
+from cem_jax.checks.verdict import Verdict
+from cem_jax.notation.records import Pattern
+
+
+def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern]) -> Verdict:
+    """Whether colour i of the matrix [n, n] avoids the i-th pattern, for every i."""
+    matrix = np.asarray(matrix)
+    if fault := matrix_fault(matrix, len(patterns)):
+        return Verdict(None, None, f"not a colouring with {len(patterns)} colours: {fault}")
+    n = len(matrix)
+    graphs = [(matrix == colour) & ~np.eye(n, dtype=bool) for colour in range(len(patterns))]
+    # Small patterns first: they are the quickest to settle, and one copy ends the check.
+    for colour, pattern in sorted(enumerate(patterns), key=lambda item: item[1].order):
+        if (copy := find_copy(graphs[colour], pattern)) is not None:
+            vertices = ", ".join(map(str, copy))
+            return Verdict(
+                None, None, f"colour {colour} has a {pattern.name} on vertices {vertices} (counted from 0)"
+            )
+    figures = {"vertices": str(n)}
+    for colour, (pattern, graph) in enumerate(zip(patterns, graphs)):
+        degrees = sorted(Counter(graph.sum(axis=1).tolist()).items())
+        spectrum = ", ".join(f"{degree} (x{count})" for degree, count in degrees)
+        figures[f"colour {colour}"] = f"no {pattern.name}; {graph.sum() // 2} edges; degrees {spectrum}"
+    names = ",".join(pattern.name for pattern in patterns)
+    return Verdict("exact", 0, f"R({names}) >= {n + 1}", figures)

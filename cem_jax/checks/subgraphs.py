@@ -1,0 +1,165 @@
+"""Copies of a small graph in a large one, by backtracking on bit sets. Copies need not be induced.
+
+Twins (vertices with the same neighbours, each other aside) can be exchanged. So the search gives each twin
+class of the pattern a set of vertices, not a sequence, and the last class is only counted. A book thus costs
+one step for each edge of the graph, and K2_t one for each pair, whatever their size.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from cem_jax.notation.records import Pattern
+
+_REMEMBERED_STATES = 2**17
+
+
+def find_copy(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
+    """The images of the pattern's vertices 0, 1, ... in some copy, or None if the graph has no copy."""
+    search = _Search(_bit_rows(adjacency), pattern, first_only=True)
+    if not search.run():
+        return None
+    image = dict(zip((vertex for group in search.classes for vertex in group), reversed(search.chosen)))
+    return tuple(image[vertex] for vertex in range(pattern.order))
+
+
+def count_copies(adjacency: np.ndarray, pattern: Pattern) -> int:
+    """The number of subgraphs isomorphic to the pattern."""
+    placements = _Search(_bit_rows(adjacency), pattern).run()
+    # Each copy is met as often as the pattern is met in itself.
+    return placements and placements // _Search(_pattern_rows(pattern), pattern).run()
+
+
+class _Search:
+    """Places the pattern's twin classes in turn, keeping a bit set of candidates for each one to come."""
+
+    def __init__(self, rows: Sequence[int], pattern: Pattern, first_only: bool = False) -> None:
+        joined = _pattern_rows(pattern)
+        self.rows = rows
+        self.first_only = first_only
+        self.chosen: list[int] = []  # the copy found, last vertex first
+        self.classes = _search_order(joined)
+        self.degrees = [joined[group[0]].bit_count() for group in self.classes]
+        self.is_clique = [bool(joined[group[0]] >> group[-1] & 1) for group in self.classes]
+        self.demands = [
+            [(joined[group[0]] >> later[0] & 1, len(later)) for later in self.classes[index + 1 :]]
+            for index, group in enumerate(self.classes)
+        ]
+        self.twins = [0] * len(rows)
+        for group in _twin_classes(rows):
+            members = sum(1 << vertex for vertex in group)
+            for vertex in group:
+                self.twins[vertex] = members
+        # Paths through the same vertices leave the same candidates, which tames long cycles and wheels.
+        self.open_class = lru_cache(_REMEMBERED_STATES)(self._open_class)
+
+    def run(self) -> int:
+        if sum(map(len, self.classes)) > len(self.rows):
+            return 0
+        candidates = (
+            sum(1 << vertex for vertex, row in enumerate(self.rows) if row.bit_count() >= degree)
+            for degree in self.degrees
+        )
+        total = self.open_class(*candidates)
+        self.open_class.cache_clear()
+        return total
+
+    def _open_class(self, own: int, *later: int) -> int:
+        index = len(self.classes) - 1 - len(later)
+        return self._fill(index, len(self.classes[index]), own, later)
+
+    def _fill(self, index: int, missing: int, own: int, later: Sequence[int]) -> int:
+        """The ways to give class `index` its `missing` vertices from `own`, and then place the rest."""
+        clique = self.is_clique[index] and missing > 1
+        if not later and not clique:
+            total = comb(own.bit_count(), missing)
+            if total and self.first_only:
+                self.chosen += list(_members(own))[:missing]
+            return total
+        total = 0
+        for vertex in _clique_leaders(self.rows, own, missing) if clique else _members(own):
+            bit, row = 1 << vertex, self.rows[vertex]
+            if not own & bit:
+                continue
+            own ^= bit
+            narrowed = []
+            for candidates, (joined, size) in zip(later, self.demands[index]):
+                candidates &= row if joined else ~bit
+                if candidates.bit_count() < size:
+                    break
+                narrowed.append(candidates)
+            else:
+                if missing > 1:
+                    total += self._fill(index, missing - 1, own & row if clique else own, narrowed)
+                else:
+                    total += self.open_class(*narrowed)
+            if self.first_only:
+                if total:
+                    self.chosen.append(vertex)
+                    break
+                own &= ~self.twins[vertex]  # where a vertex fails, so do its unused twins
+        return total
+
+
+def _clique_leaders(rows: Sequence[int], candidates: int, size: int) -> list[int]:
+    """Vertices that meet every clique of this size: those left once size-1 independent sets are removed."""
+    leaders = []
+    while candidates:
+        size -= 1
+        free = candidates
+        while free:
+            vertex = free.bit_length() - 1
+            bit = 1 << vertex
+            candidates ^= bit
+            free &= ~(rows[vertex] | bit)
+            if size <= 0:
+                leaders.append(vertex)
+    return leaders[::-1]
+
+
+def _search_order(rows: Sequence[int]) -> list[list[int]]:
+    """Twin classes, each with the most edges to those before it. The largest independent one comes last."""
+    waiting = _twin_classes(rows)
+    independent = [group for group in waiting if len(group) > 1 and not rows[group[0]] >> group[1] & 1]
+    last = sorted(independent, key=len)[-1:]
+    waiting = [group for group in waiting if group not in last]
+    order, placed = [], 0
+    while waiting:
+        ranks = [((rows[group[0]] & placed).bit_count(), rows[group[0]].bit_count()) for group in waiting]
+        order.append(waiting.pop(ranks.index(max(ranks))))
+        placed |= sum(1 << vertex for vertex in order[-1])
+    return order + last
+
+
+def _twin_classes(rows: Sequence[int]) -> list[list[int]]:
+    apart, adjacent = defaultdict(list), defaultdict(list)
+    for vertex, row in enumerate(rows):
+        apart[row].append(vertex)
+        adjacent[row | 1 << vertex].append(vertex)
+    # No vertex has twins of both kinds.
+    groups = (max(apart[row], adjacent[row | 1 << vertex], key=len) for vertex, row in enumerate(rows))
+    return [group for vertex, group in enumerate(groups) if group[0] == vertex]
+
+
+def _members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+def _bit_rows(adjacency: np.ndarray) -> list[int]:
+    edges = np.asarray(adjacency) != 0
+    np.fill_diagonal(edges, False)  # so that `matrix == 0` is the graph of colour 0
+    return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(edges, axis=1, bitorder="little")]
+
+
+def _pattern_rows(pattern: Pattern) -> list[int]:
+    rows = [0] * pattern.order
+    for u, v in pattern.edges:
+        rows[u] |= 1 << v
+        rows[v] |= 1 << u
+    return rows
