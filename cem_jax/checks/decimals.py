@@ -1,0 +1,31 @@
+"""Writes intervals as decimals."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+
+from cem_jax.checks.intervals import Interval
+
+
+def places_to_separate(x: Interval, y: Interval) -> int:
+    """Four decimal places, or as many more as show that the two differ."""
+    gap = 1 if x.infinite or y.infinite else max(x.low - y.high, y.low - x.high)
+    return next((places for places in range(4, 60) if gap <= 0 or gap * 10**places >= 2), 60)
+
+
+def rounded(x: Interval, places: int = 4) -> str:
+    if x.infinite or (x.exact and x.low.denominator == 1):
+        return str(x.low)
+    return _decimal(round(x.middle * 10**places), places)
+
+
+def enclosure(x: Interval, places: int = 12) -> str:
+    """A short fraction exactly; otherwise bounds, rounded outward."""
+    if x.infinite or (x.exact and Fraction(x.low).denominator < 10**places):
+        return str(x.low)
+    low, high = math.floor(x.low * 10**places), math.ceil(x.high * 10**places)
+    return f"[{_decimal(low, places)}, {_decimal(high, places)}]"
+
+
+def _decimal(units: int, places: int) -> str:
+    return f"{Decimal(f'{units}e-{places}'):f}"

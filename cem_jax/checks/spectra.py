@@ -1,0 +1,88 @@
+"""Rigorous enclosures of the eigenvalues of integer matrices. LAPACK supplies guesses and is not trusted."""
+
+import math
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+
+from cem_jax.checks.intervals import ZERO, Interval, Undecided, apply, around, point
+
+EXACT_ORDER = 100  # up to which integer eigenvalues are proved exactly; the cost grows as n**4 or faster
+_ROUNDING = 2.0**-52  # twice float64's unit roundoff
+
+
+class Spectrum:
+    """The eigenvalues of a symmetric integer matrix M, largest first.
+
+    For any V and diagonal W, the sorted eigenvalues of M and W differ by at most
+    sqrt(2) |MV - VW| / (V's least singular value), by a theorem of Kahan. The rounding of the products is
+    bounded a priori, for any order of summation.
+    """
+
+    def __init__(self, matrix: np.ndarray):
+        self.matrix = matrix
+        self._integers: dict[int, bool] = {}
+        real, n = matrix.astype(np.float64), len(matrix)
+        values, vectors = np.linalg.eigh(real)
+        # Frobenius norms bound the spectral ones. This test makes the least singular value above 0.99.
+        if not np.linalg.norm(vectors.T @ vectors - np.eye(n)) < 1e-3:
+            raise Undecided("the eigenvectors are too inaccurate")
+        scale = np.abs(real).sum(axis=1).max() + np.abs(values).max()
+        rounding = (n + 2) * _ROUNDING * scale * math.sqrt(n)
+        self.radius = 2 * float(np.linalg.norm(real @ vectors - vectors * values) + rounding)
+        self.centres = values[::-1]
+
+    def enclosure(self, index: int, sharpen: bool) -> Interval:
+        """With `sharpen`, an integer eigenvalue comes back exact."""
+        interval = around(self.centres[index], self.radius)
+        nearest = round(self.centres[index])
+        if sharpen and interval.low <= nearest <= interval.high and self._accounts_for_cluster(nearest):
+            return point(nearest)
+        return interval
+
+    def _accounts_for_cluster(self, value: int) -> bool:
+        """Whether the value's multiplicity is that of the enclosures near it, so that they all equal it."""
+        n = len(self.matrix)
+        if value not in self._integers and n <= EXACT_ORDER:
+            near = np.count_nonzero(np.abs(self.centres - value) <= 2 * self.radius)
+            self._integers[value] = n - _rank(self.matrix - value * np.eye(n, dtype=np.int64)) == near
+        return self._integers.get(value, False)
+
+
+def _rank(matrix: np.ndarray) -> int:
+    """By Bareiss's elimination, whose divisions are exact."""
+    rest, rank, previous = matrix.astype(object), 0, 1
+    while rest.size:
+        rows = np.flatnonzero(rest[:, 0])
+        if not len(rows):
+            rest = rest[:, 1:]
+            continue
+        pivot, others = rest[rows[0]], np.delete(rest, rows[0], axis=0)
+        rest = (pivot[0] * others[:, 1:] - np.outer(others[:, 0], pivot[1:])) // previous
+        rank, previous = rank + 1, pivot[0]
+    return rank
+
+
+def perron_root(adjacency: np.ndarray) -> Interval:
+    """A digraph's spectral radius, which is the largest of its strong components'."""
+    components = nx.strongly_connected_components(nx.from_numpy_array(adjacency, create_using=nx.DiGraph))
+    blocks = (adjacency[np.ix_(cell, cell)] for cell in map(list, components) if len(cell) > 1)
+    return apply("max", ZERO, *map(_irreducible_root, blocks))
+
+
+def _irreducible_root(adjacency: np.ndarray) -> Interval:
+    """Collatz and Wielandt: for any positive x, the root lies between the least and largest (Ax)_i / x_i."""
+    real = adjacency.astype(np.float64)
+    values, vectors = np.linalg.eig(real)
+    vector = np.abs(vectors[:, np.argmax(values.real)])
+    for _ in range(len(real)):  # mends the tiny entries, which LAPACK gives with no relative accuracy
+        vector = real @ vector + vector
+        vector = np.maximum(vector / vector.max(), 1e-280)
+    # The second scale rounds to the exact eigenvector if that has small whole entries.
+    enclosures = []
+    for scale in (2**53, 720720):
+        x = np.array([round(entry) for entry in vector / vector.min() * scale], dtype=object)
+        ratios = [Fraction(x[row > 0].sum(), entry) for row, entry in zip(adjacency, x)]
+        enclosures.append(Interval(min(ratios), max(ratios)))
+    return Interval(max(x.low for x in enclosures), min(x.high for x in enclosures))
