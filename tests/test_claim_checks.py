@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from cem_jax.checks.claims import check_question
-from cem_jax.checks.spectra import Spectrum, perron_root
+from cem_jax.checks.spectra import Spectrum, largest_eigenvalue, perron_root
 from cem_jax.errors import InputError
 from cem_jax.notation.bounds import bounds
 from cem_jax.notation.claims import parse_question
@@ -224,6 +224,18 @@ def test_enclosures_hold_the_eigenvalues():
                 for sharpen in (False, True):
                     low, high = spectrum.enclosure(index, sharpen)
                     assert low <= Fraction(int(mpmath.nint(true * 10**40)), 10**40) <= high < low + 1e-9
+
+
+def test_the_largest_eigenvalue_alone():
+    for graph in (nx.empty_graph(9), K4, nx.star_graph(200), nx.gnp_random_graph(200, 0.1, seed=0)):
+        laplacian = np.diag(matrix(graph).sum(0)) - matrix(graph)
+        low, high = largest_eigenvalue(laplacian)
+        assert low - 1e-11 <= np.linalg.eigvalsh(laplacian)[-1] <= high < low + 1e-6
+    # On a long path the guess is poor, and the whole spectrum takes over.
+    assert largest_eigenvalue(matrix(nx.path_graph(500))) is None
+    assert value(nx.path_graph(500), "adjacency_eigenvalue(1)") == pytest.approx(2 * math.cos(math.pi / 501))
+    assert check(nx.star_graph(500), claim="laplacian_eigenvalue(1) <= 500.999").found
+    assert not check(nx.star_graph(500), claim="laplacian_eigenvalue(1) <= 501").found
 
 
 def test_digraphs():

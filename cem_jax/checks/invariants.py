@@ -7,7 +7,9 @@ import networkx as nx
 import numpy as np
 
 from cem_jax.checks.intervals import INFINITY, Interval, Undecided, Undefined, apply, point, total
-from cem_jax.checks.spectra import Spectrum, perron_root
+from cem_jax.checks.spectra import Spectrum, largest_eigenvalue, perron_root
+
+_LARGE = 500  # vertices from which one eigenvalue is much cheaper than all
 
 
 class Invariants:
@@ -36,6 +38,13 @@ class Invariants:
             raise Undefined(f"a graph of order {self.n} has no eigenvalue number {float(k.middle):g}")
         if self.directed:  # the parser admits no other eigenvalue
             return perron_root(self.adjacency)
+        if (
+            k.low == 1
+            and self.n >= _LARGE
+            and not sharpen
+            and (top := largest_eigenvalue(self._matrix(name)))
+        ):
+            return top
         return self._spectrum(name).enclosure(int(k.low) - (k.low > 0), sharpen)
 
     @cached_property
@@ -98,14 +107,15 @@ class Invariants:
 
     def _spectrum(self, name: str) -> Spectrum:
         if name not in self._spectra:
-            if name == "distance_eigenvalue":
-                matrix = self._distances
-            elif name == "adjacency_eigenvalue":
-                matrix = self.adjacency
-            else:
-                matrix = np.diag(self.degrees) + (1 if name == "signless_eigenvalue" else -1) * self.adjacency
-            self._spectra[name] = Spectrum(matrix)
+            self._spectra[name] = Spectrum(self._matrix(name))
         return self._spectra[name]
+
+    def _matrix(self, name: str) -> np.ndarray:
+        if name == "distance_eigenvalue":
+            return self._distances
+        if name == "adjacency_eigenvalue":
+            return self.adjacency
+        return np.diag(self.degrees) + (1 if name == "signless_eigenvalue" else -1) * self.adjacency
 
 
 def _reaches_all(adjacency: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from cem_jax.checks.intervals import ZERO, Interval, Undecided, apply, around, point
 
 EXACT_ORDER = 100  # up to which integer eigenvalues are proved exactly; the cost grows as n**4 or faster
+_LANCZOS_STEPS = 100
 _ROUNDING = 2.0**-52  # twice float64's unit roundoff
 
 
@@ -62,6 +63,41 @@ def _rank(matrix: np.ndarray) -> int:
         rest = (pivot[0] * others[:, 1:] - np.outer(others[:, 0], pivot[1:])) // previous
         rank, previous = rank + 1, pivot[0]
     return rank
+
+
+def largest_eigenvalue(matrix: np.ndarray) -> Interval | None:
+    """A wider enclosure than Spectrum's at a third of the cost; None if the guess was not good enough.
+
+    A Rayleigh quotient bounds it below. If tI - M = FF' + E, then t + |E| bounds it above.
+    """
+    real, n = matrix.astype(np.float64), len(matrix)
+    x = np.rint(_lanczos_vector(real) * 2**30).astype(np.int64)
+    exact = x.astype(object)
+    low = Fraction(exact @ (matrix @ x).astype(object), exact @ exact)
+    trial = math.ceil(low * (2**30 + 1) + 1) / 2**30  # so few bits that tI - M is formed exactly
+    shifted = trial * np.eye(n) - real
+    try:
+        factor = np.linalg.cholesky(shifted)
+    except np.linalg.LinAlgError:
+        return None
+    error = np.linalg.norm(shifted - factor @ factor.T) + n * _ROUNDING * np.linalg.norm(factor) ** 2
+    return Interval(low, Fraction(trial) + Fraction(2 * float(error)))
+
+
+def _lanczos_vector(real: np.ndarray) -> np.ndarray:
+    """A guess at the top unit eigenvector."""
+    basis = np.zeros((_LANCZOS_STEPS, len(real)))
+    images = np.zeros_like(basis)
+    vector = np.random.default_rng(0).normal(size=len(real))
+    for step in range(_LANCZOS_STEPS):
+        basis[step] = vector / np.linalg.norm(vector)
+        vector = images[step] = real @ basis[step]
+        for _ in range(2):
+            vector = vector - basis @ vector @ basis
+        if np.linalg.norm(vector) < 1e-8:
+            break
+    basis, images = basis[: step + 1], images[: step + 1]
+    return np.linalg.eigh(basis @ images.T)[1][:, -1] @ basis
 
 
 def perron_root(adjacency: np.ndarray) -> Interval:
