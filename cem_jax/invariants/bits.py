@@ -2,22 +2,51 @@
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
+
+from cem_jax.invariants.folds import Index, at, fold
 
 WORD = 32
 
 
 def pack(members: Array) -> Array:
-    """[N, ...] zeros and ones of any type -> [W, ...] uint32."""
+    """[N, ...] numbers -> [W, ...] uint32: the set of the places that are not zero."""
     words = []
     for start in range(0, len(members), WORD):
         part = members[start : start + WORD]
         bits = np.uint32(1) << np.arange(len(part), dtype=np.uint32)
         bits = bits.reshape(-1, *[1] * (part.ndim - 1))
-        words.append(jnp.where(part != 0, bits, np.uint32(0)).sum(0, dtype=jnp.uint32))
+        words.append(lax.reduce(jnp.where(part != 0, bits, np.uint32(0)), np.uint32(0), lax.bitwise_or, (0,)))
     return jnp.stack(words)
+
+
+def unpack(sets: Array, size: int) -> Array:
+    """[W, B] -> [N, B] bool."""
+    bits = np.uint32(1) << np.arange(WORD, dtype=np.uint32)[:size, None]
+    return (sets[:, None] & bits != 0).reshape(-1, sets.shape[-1])[:size]
 
 
 def bit_rows(adjacency: Array) -> Array:
     """[N, N, B] -> [W, N, B] uint32: entry [:, i] is the set of the j with an edge from i to j."""
     return pack(adjacency.swapaxes(0, 1))
+
+
+def contains(sets: Array, vertex: Index) -> Array:
+    """[W, ...] -> [...] bool."""
+    bit = np.uint32(1 << vertex % WORD) if isinstance(vertex, int) else 1 << jnp.uint32(vertex % WORD)
+    return lax.ne(lax.bitwise_and(at(sets, vertex // WORD), bit), np.uint32(0))
+
+
+def cardinality(sets: Array) -> Array:
+    """[W, ...] -> [...] int32."""
+    return fold(lax.add, lambda word: lax.population_count(at(sets, word)), len(sets)).astype(jnp.int32)
+
+
+def neighbour_sums(rows: Array, values: Array) -> Array:
+    """[W, N, B], [N, B] -> [N, B]. Equals the adjacency matrix times `values`, reading 1/32 of the memory."""
+    zero = jnp.zeros_like(values)
+
+    def term(j: Index) -> Array:
+        return lax.select(contains(rows, j), lax.broadcast(at(values, j), [len(values)]), zero)
+
+    return fold(lax.add, term, len(values))

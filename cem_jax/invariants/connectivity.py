@@ -1,0 +1,38 @@
+"""How far a graph is from being connected."""
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from cem_jax.invariants.batches import Graphs, Quotients
+from cem_jax.invariants.bits import bit_rows, cardinality, pack, unpack
+
+
+def unreached(batch: Graphs | Quotients, directed: bool = False) -> Array:
+    """[B] float32: the vertices that vertex 0 does not reach, or the used cells that the first does not.
+
+    In a digraph the vertices that do not reach vertex 0 are added, so 0 means strongly connected.
+    """
+    if isinstance(batch, Quotients):
+        used = batch.sizes > 0
+        first = jnp.arange(len(used))[:, None] == jnp.argmax(used, 0)
+        missed = used.sum(0) - _reached(bit_rows(batch.counts), pack(first & used))
+        return missed.astype(jnp.float32)
+    rows = bit_rows(batch.adjacency)
+    first = jnp.zeros_like(rows[:, 0]).at[0].set(1)
+    missed = batch.order - _reached(rows, first)
+    if directed:
+        missed += batch.order - _reached(pack(batch.adjacency), first)
+    return missed.astype(jnp.float32)
+
+
+def _reached(rows: Array, start: Array) -> Array:
+    """[W, N, B], [W, B] -> [B]: breadth-first search, until no graph of the batch gains a vertex."""
+
+    def grow(state: tuple[Array, Array]) -> tuple[Array, Array]:
+        seen = state[0]
+        found = jnp.where(unpack(seen, rows.shape[1]), rows, np.uint32(0))
+        grown = seen | lax.reduce(found, np.uint32(0), lax.bitwise_or, (1,))
+        return grown, (grown != seen).any()
+
+    return cardinality(lax.while_loop(lambda state: state[1], grow, (start, jnp.bool_(True)))[0])

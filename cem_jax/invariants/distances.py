@@ -1,0 +1,39 @@
+"""Distances between vertices, and the shortest cycle."""
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from cem_jax.invariants.batches import Graphs
+from cem_jax.invariants.folds import Index, at, fold
+
+FAR = 1024  # the distance to a vertex that is not reached
+
+
+def distances(graphs: Graphs) -> Array:
+    """[N, N, B] int16, by Floyd and Warshall. Short integers halve the memory that each round reads."""
+
+    def through(k: Array, lengths: Array) -> Array:
+        return jnp.minimum(lengths, lax.dynamic_index_in_dim(lengths, k, 1) + at(lengths, k))
+
+    lengths = jnp.where(graphs.adjacency != 0, np.int16(1), np.int16(FAR))
+    same = jnp.eye(len(lengths), dtype=bool)[..., None]
+    return lax.fori_loop(0, graphs.order, through, jnp.where(same, np.int16(0), lengths))
+
+
+def girth(lengths: Array) -> Array:
+    """[N, N, B] distances -> [B], infinite for a forest.
+
+    A vertex at distance r from a root closes a cycle of at most 2r edges if two of its neighbours are
+    nearer, and 2r + 1 if one is as near. With the root on a shortest cycle, some vertex attains this.
+    """
+
+    def votes(j: Index) -> Array:
+        """Vertices along axis 0, roots along axis 1: `many` if neighbour j is nearer, 1 if as near."""
+        row = at(lengths, j)
+        return jnp.where(row[:, None] == 1, jnp.where(row < lengths, many, row == lengths), 0)
+
+    many = np.int32(len(lengths))
+    total = fold(lax.add, votes, len(lengths))
+    shortest = jnp.where(total > many, 2 * lengths + (total < 2 * many), FAR).min((0, 1))
+    return jnp.where(shortest < FAR, shortest.astype(jnp.float32), jnp.inf)

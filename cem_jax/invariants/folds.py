@@ -1,0 +1,38 @@
+"""Short loops over vertices, written out so that they compile to one elementwise kernel."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from jax import Array, lax
+
+Index = int | Array
+Carry = TypeVar("Carry")
+
+_LONGEST_CHAIN = 64  # beyond this, compiling a chain takes longer than it saves
+_UNROLL = 16
+
+
+def chain(first: int, stop: int, step: Callable[[Index, Carry], Carry], carry: Carry) -> Carry:
+    """Equals `lax.fori_loop`."""
+    if stop - first > _LONGEST_CHAIN:
+        return lax.fori_loop(first, stop, step, carry, unroll=_UNROLL)
+    for index in range(first, stop):
+        carry = step(index, carry)
+    return carry
+
+
+def fold(combine: Callable[[Array, Array], Array], term: Callable[[Index], Array], count: int) -> Array:
+    """Equals reducing the stack of term(0) .. term(count - 1), which on a CPU can be ten times slower."""
+    return chain(1, count, lambda index, total: combine(total, term(index)), term(0))
+
+
+def at(array: Array, index: Index) -> Array:
+    """Equals `array[index]`, and is several times quicker to trace."""
+    if isinstance(index, int):
+        return lax.index_in_dim(array, index, keepdims=False)
+    return lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
+
+
+def product(matrix: Array, vector: Array) -> Array:
+    """A symmetric [N, N, B] times [N, B] -> [N, B]."""
+    return fold(lax.add, lambda j: at(matrix, j) * at(vector, j), len(vector))
