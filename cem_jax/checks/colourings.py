@@ -23,7 +23,9 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern]) -> Verdict:
         if (copy := find_copy(graphs[colour], pattern)) is not None:
             vertices = ", ".join(map(str, copy))
             return Verdict(
-                None, None, f"colour {colour} has a {pattern.name} on vertices {vertices} (counted from 0)"
+                None,
+                None,
+                f"colour {colour} has a {pattern.name} on vertices {vertices} (all counted from 0)",
             )
     figures = {"vertices": str(n)}
     for colour, (pattern, graph) in enumerate(zip(patterns, graphs)):

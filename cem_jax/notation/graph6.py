@@ -32,6 +32,36 @@ def from_graph6(text: str) -> np.ndarray:
     return matrix + matrix.T
 
 
+def from_digraph6(text: str) -> np.ndarray:
+    """The adjacency matrix [n, n] of one digraph6 string, which starts with `&`."""
+    n, data = _split(text.strip().removeprefix(">>digraph6<<").removeprefix("&"), "digraph6")
+    return _exact_bits(data, n * n, n, "digraph6").reshape(n, n).astype(np.int32)
+
+
+def from_sparse6(text: str) -> np.ndarray:
+    """The adjacency matrix [n, n] of one sparse6 string, which starts with `:`. The graph must be simple."""
+    n, data = _split(text.strip().removeprefix(">>sparse6<<").removeprefix(":"), "sparse6")
+    width = 1 + max(1, (n - 1).bit_length())
+    bits = _bits(data)
+    steps = bits[: len(bits) // width * width].reshape(-1, width)
+    matrix = np.zeros((n, n), dtype=np.int32)
+    vertex, unread = 0, len(bits)
+    for advance, other in zip(steps[:, 0].tolist(), steps[:, 1:] @ (1 << np.arange(width - 1)[::-1])):
+        vertex += advance
+        if max(vertex, other) >= n:
+            break
+        unread -= width
+        if other > vertex:
+            vertex = int(other)
+        elif other == vertex or matrix[vertex, other]:
+            raise InputError(f"the sparse6 string has a loop or a repeated edge at vertex {vertex}")
+        else:
+            matrix[vertex, other] = matrix[other, vertex] = 1
+    if unread >= 6:  # padding never fills a character
+        raise InputError("the sparse6 string is cut off or damaged: it ends in the middle of an edge")
+    return matrix
+
+
 def _split(text: str, kind: str) -> tuple[int, np.ndarray]:
     """The order that a string declares, and the six-bit values that follow it."""
     if illegal := re.search(r"[^?-~]", text):

@@ -1,0 +1,62 @@
+"""What the commands share: parsing the flags, a short `--help`, and exit statuses without tracebacks."""
+
+import os
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import NoReturn
+
+from absl import flags
+
+from cem_jax.errors import InputError
+
+_HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}
+
+
+def run(main: Callable[[list[str]], int | None], *flag_modules: ModuleType) -> NoReturn:
+    """Parses the flags and exits with the status of `main(argv)`, as `absl.app.run` does.
+
+    `argv[0]` is the program and the rest are the arguments that are not flags. `--help` shows the docstring
+    and flags of main's module, then the flags of `flag_modules`.
+    """
+    try:
+        if _HELP.intersection(sys.argv[1:]):
+            print(_help(sys.modules[main.__module__], *flag_modules))
+            status = None
+        else:
+            status = main(_parse(sys.argv))
+        sys.stdout.flush()  # so that a closed pipe shows here, not while Python shuts down
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        status = 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141  # as if killed by SIGPIPE
+    except KeyboardInterrupt:
+        status = 130
+    sys.exit(status)
+
+
+def _parse(argv: list[str]) -> list[str]:
+    try:
+        return flags.FLAGS(argv)
+    except (flags.Error, UnicodeDecodeError) as error:
+        raise InputError(f"{' '.join(str(error).split())[:300]}\n--help lists the flags.") from None
+
+
+def _help(command: ModuleType, *shared: ModuleType) -> str:
+    listed = [flag for module in (command, *shared) for flag in flags.FLAGS.get_flags_for_module(module)]
+    # absl adds a long second line to the help of a flag that may be repeated.
+    entries = {_spelling(flag): " ".join(flag.help.split(";\n")[0].split()) for flag in listed}
+    entries["--flagfile=FILE"] = "Read more flags from a file, one a line."
+    width = min(26, max(map(len, entries)))
+    lines = (f"  {spelling:{width}}  {text}" for spelling, text in entries.items())
+    return "\n".join([(command.__doc__ or "").strip(), "", *lines])
+
+
+def _spelling(flag: flags.Flag) -> str:
+    """The flag with its default."""
+    if flag.boolean:
+        return f"--{flag.name}" if flag.default is False else f"--[no]{flag.name}"
+    default = ",".join(map(str, flag.default)) if isinstance(flag.default, list) else flag.default
+    return f"--{flag.name}" if default in (None, "") else f"--{flag.name}={default}"
