@@ -22,7 +22,7 @@ def equitable_cells(matrix: np.ndarray) -> Parts | None:
         if cells.max() + 1 == count:
             groups = sorted(np.flatnonzero(cells == cell).tolist() for cell in range(count))
             return groups if 1 < count < len(matrix) else None
-        count = cells.max() + 1
+        count = int(cells.max()) + 1
     return None
 
 
@@ -57,8 +57,8 @@ def _on_circle(turns: np.ndarray) -> np.ndarray:
 def _suits_rings(parts: Parts, sparse: bool) -> bool:
     """Rings help when most vertices turn together. A sparse graph under a mere swap reads better unfolded."""
     lengths = np.array([len(part) for part in parts])
-    longest = lengths.max()
-    return longest > (2 if sparse else 1) and 2 * lengths[lengths == longest].sum() > lengths.sum()
+    longest = int(lengths.max())
+    return longest > (2 if sparse else 1) and bool(2 * lengths[lengths == longest].sum() > lengths.sum())
 
 
 def _rotates(matrix: np.ndarray, parts: Parts) -> bool:

@@ -24,8 +24,9 @@ from cem_jax.files.rows import as_data, line_error, tables
 from cem_jax.files.tables import graphs_in
 from cem_jax.notation.graph6 import from_digraph6, from_graph6, from_sparse6
 
+# A spreadsheet's `#REF!` or `#N/A` is a damaged cell, not a comment.
 _COMMENT = re.compile(
-    r"(?:^|(?<=\s))(?:[#%]|//).*|^\s*c(?:\s.*)?$|\(\*[^()]*[A-Za-z]{2}.*\*\)|^```[a-z0-9]*$"
+    r"(?:^|(?<=\s))(?:#(?![A-Z/0]+[!?]|N/A)|%|//).*|^\s*c(?:\s.*)?$|\(\*[^()]*[A-Za-z]{2}.*\*\)|^```[a-z0-9]*$"
 )
 _HEADER = re.compile(r"^>>(?:graph|sparse|digraph)6<<")
 _ENTRIES = 2 * limits.FILE_BYTES  # of all matrices together: a few bytes of sparse6 can ask for millions
@@ -125,12 +126,14 @@ def _checked(entries: Any, directed: bool, plain: bool) -> np.ndarray:
 def _graphs(text: str, directed: bool, plain: bool) -> Iterator[tuple[int, np.ndarray]]:
     runs = [(kind, list(run)) for kind, run in groupby(_classified(text), key=lambda line: line.kind)]
     kinds = Counter(kind for kind, _ in runs)
+    beside_data = (line for kind, run in runs if kind == "remark" for line in (run[0], run[-1]))
+    alone = kinds["data"] == 1 and not any(_resembles_edge(line.content) for line in beside_data)
     for kind, run in runs:
         if kind == "graph":
             yield from ((line.number, _whole_graph(line)) for line in run)
         elif kind == "data":
             for table in tables((line.number, line.content) for line in run):
-                for number, matrix in graphs_in(table, directed, alone=kinds["data"] == 1):
+                for number, matrix in graphs_in(table, directed, alone):
                     yield number, matrix if plain else _from_zero(matrix)
         elif "graph" in kinds or "data" not in kinds:
             for line in run:
@@ -154,6 +157,11 @@ def _classified(text: str) -> Iterator[_Line]:
         elif data:
             follows_data = True
             yield _Line(number, "data", data)
+
+
+def _resembles_edge(remark: str) -> bool:
+    cells = re.findall(r"[^\s,;]+", remark)
+    return len(cells) <= 3 and any(map(str.isdigit, cells)) and not re.search("[=:]", remark)
 
 
 def _is_string(word: str) -> bool:

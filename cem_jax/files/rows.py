@@ -19,10 +19,11 @@ _REWRITES = [
         (rf"\\begin{_GRID}(?:\[[a-z]\])?(?:\{{(?:[lcr| ]|[*@]?\{{[^{{}}]*\}})+\}})?", "[["),
         (rf"\\end{_GRID}", "]]"),
         (r"\\(?:cdot|ast|times|bullet|infty)\b|(?<![A-Za-z])(?:[xX]|nan|NaN|NA|inf|None)(?![A-Za-z])", MARK),
+        (r"(?<=[0-9])E(?=[+-])", "e"),
         (r"[·•×∗∞−–—]", "-"),
         (r"(?<![^\s,;&|\[({])-1(?:\.0*)?(?![^\s,;&|\])}])(?=.)|(?<=[\s,;&|])-1(?:\.0*)?$", MARK),
         (r"\\setcounter\{\w+\}\{\d+\}|\\(?:begin|end)\{[a-z]+\*?\}|\\(?:left|right|hline)\b|\\[\[\]]", ""),
-        (r"""[$"']|,\s*dtype=[\w.]+|\[,\d+\]|^\s*\[\d+,\]|(?<=\d) \{\}$""", ""),
+        (r"""[$"']|\bdtype=[\w.]+|\[,\d+\]|^\s*\[\d+,\]|(?<=\d) \{\}$""", ""),
         (
             r"(?<![\w.])(?:\w+\.)?(?:[aA]rray|[mM]atrix|MatrixForm|Graph|tensor)(?=\s*[(\[]\s*(?:[(\[{]|$))",
             "",
@@ -37,7 +38,9 @@ _REWRITES = [
 _LABEL = re.compile(r"^[^=:]*+(?<=[^=:])(?::=|[=:])\s*(?=[(\[{])(?![(\[{][^(\[{;]*[)\]}][\s,;]*$)")
 _DECLARATION = re.compile(r"\s*p\s+[a-z]+\s+([0-9]+)\s+([0-9]+)\s*")
 _FOREIGN = re.compile(r"[^0-9\s.,;&|*+\-()\[\]{}e]|(?<![0-9])e|e(?![+-])")
-_STARTS_LIKE_DATA = re.compile(r"[\s(\[{]*[0-9]++(?:[\s,;:&|]+[0-9]|(?!.*[^\W\d]{2}))|\s*e\s+[0-9]")
+_LIKE_DATA = re.compile(
+    r"[\s(\[{]*[0-9]++(?:[\s,;:&|]+[0-9]|(?!.*[^\W\d]{2}))|\s*e\s+[0-9]|.*[(\[{]{2}[\s&]*[0-9]"
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def as_data(number: int, line: str, follows_data: bool) -> str | None:
         if "..." in text and re.search("[0-9]", text):
             raise line_error(number, "'...' stands for entries that were left out; save the whole matrix")
         return text if re.search(r"[0-9()\[\]{}\n]", text) else ""
-    if _STARTS_LIKE_DATA.match(text) or (follows_data and text.lstrip()[0].isdigit()):
+    if _LIKE_DATA.match(text) or (follows_data and text.lstrip()[0].isdigit()):
         raise line_error(number, f"unexpected {foreign[0]!r} among numbers (start a comment with #)")
     return None
 

@@ -17,7 +17,10 @@ _DECLARE = "start the list with the line 'p edge VERTICES EDGES'"
 
 
 def graphs_in(table: Table, directed: bool, alone: bool) -> Iterator[tuple[int, np.ndarray]]:
-    """Each graph of the table with its first line, the colours being as written."""
+    """Each graph of the table with its first line, the colours being as written.
+
+    `alone` says that nothing else in the file could be a part of this table.
+    """
     rows = table.rows
     if table.declaration:
         yield table.declaration.line, _edge_list(table.declaration, rows, directed)
@@ -38,7 +41,8 @@ def graphs_in(table: Table, directed: bool, alone: bool) -> Iterator[tuple[int, 
         return
     if not (alone or table.bounded):
         raise line_error(
-            rows[0].line, "text parts this edge list from other data; start a comment with #, or " + _DECLARE
+            rows[0].line,
+            "the text beside this edge list may be a damaged edge; start a comment with #, or " + _DECLARE,
         )
     yield rows[0].line, graph
 
@@ -56,10 +60,10 @@ def _matrices(rows: Sequence[Row], directed: bool) -> Iterator[tuple[int, np.nda
         run = [_spread(row) for row in run]
         width = len(run[0].cells)
         _check_order(run[0].line, width)
+        if width == 1:
+            raise line_error(run[0].line, "a lone number is not a graph, nor the order of a matrix below it")
         # Rows are one short where the diagonal is blank.
-        blank = len(run) > 1 and (
-            (width > 1 and 1 in run[1].gaps) or (len(run) % width > 0 and len(run) % (width + 1) == 0)
-        )
+        blank = len(run) > 1 and (1 in run[1].gaps or (len(run) % width > 0 and len(run) % (width + 1) == 0))
         n = stated or width + blank
         if len(run) % n and following:
             length = len(_spread(following[0]).cells)
@@ -84,7 +88,7 @@ def _unlabelled(rows: Sequence[Row]) -> Sequence[Row]:
     n = len(body)
     if n < 4 or labels not in ([str(first + index) for index in range(n)] for first in (0, 1)):
         return rows
-    if [row.cells[0] for row in body] == labels:
+    if [row.cells[0] for row in body if len(row.cells) > 1] == labels:
         return [Row(row.line, row.cells[1:], frozenset(gap - 1 for gap in row.gaps if gap)) for row in body]
     return body if all(row.cells[index : index + 1] == ["0"] for index, row in enumerate(body)) else rows
 
@@ -107,7 +111,7 @@ def _matrix(rows: Sequence[Row], directed: bool) -> np.ndarray:
             raise line_error(row.line, f"entry {values.index(_MARKED) + 1} is off the diagonal but no colour")
         matrix[index] = values
     if not directed and (matrix != matrix.T).any():
-        i, j = np.argwhere(matrix != matrix.T)[0]
+        i, j = np.argwhere(matrix != matrix.T)[0].tolist()
         raise line_error(
             rows[i].line,
             f"the matrix is not symmetric: row {i + 1}, column {j + 1} is {matrix[i, j]}, "
@@ -119,7 +123,7 @@ def _matrix(rows: Sequence[Row], directed: bool) -> np.ndarray:
 def _split_header(rows: Sequence[Row]) -> tuple[Row | None, Sequence[Row]]:
     """Parts a first row such as `n` or `n m` from the edges."""
     first, rest = rows[0], rows[1:]
-    if not rest:
+    if not rest or first.gaps:
         return None, rows
     if len(first.cells) < len(rest[0].cells) or (len(first.cells) == 3 and len(set(first.cells[:2])) == 1):
         return first, rest
@@ -173,7 +177,7 @@ def _edge_list(header: Row | None, rows: Sequence[Row], directed: bool) -> np.nd
     if rows and len(rows[0].cells) == 3 and matrix.min() >= 0:
         return matrix
     if any(colour != 1 for colour, _ in edges.values()):
-        u, v = np.argwhere(matrix < 0)[0] + first
+        u, v = (np.argwhere(matrix < 0)[0] + first).tolist()
         raise line_error(last_line, f"the colouring is cut off or incomplete: the pair {u} {v} has no colour")
     matrix = matrix.clip(0)
     # Some DIMACS files count each edge in both directions.
