@@ -245,6 +245,7 @@ def test_arithmetic_and_what_is_undefined() -> None:
         "sqrt(laplacian_eigenvalue(-1))": 0,
         "(-n)**n + n**-1 + (n + 1)**(1/2)": -27 + 1 / 3 + 2,
         "min(n, 2, 5) + max(n, 1) + abs(1 - n) + cos(pi*n) + sin(pi/n/2) + log(n)": 6.5 + math.log(3),
+        "vertex_min(girth) + vertex_max(-d) + edge_min(n)": 3 - 2 + 3,
         "1/(n/10 + n/5 - 3*n/10)": NAN,
         "(n - 3)**-1": NAN,
         "log(n - 3)": NAN,

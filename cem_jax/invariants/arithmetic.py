@@ -15,7 +15,6 @@ Value = Callable[[Expression], Array]
 
 _ROUNDING = 4e-7  # the relative error of a few float32 operations
 _NEAR_INTEGER = 1e-5  # allows for the error of a small graph's eigenvalues
-_LARGEST = Fraction(2**128 - 2**104)  # float32
 
 _PLAIN: dict[str, Callable[..., Array]] = {
     "+": operator.add,
@@ -32,10 +31,6 @@ _PLAIN: dict[str, Callable[..., Array]] = {
     "ceil": lambda x: jnp.ceil(snap(x)),
 }
 NAMES = frozenset({*_PLAIN, "/", "**", "sqrt", "log"})
-
-
-def number(value: Fraction) -> Array:
-    return jnp.float32(float(value) if abs(value) <= _LARGEST else math.inf if value > 0 else -math.inf)
 
 
 def apply(call: Call, value: Value) -> Array:

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.folds import Index, at, fold
+from cem_jax.invariants.folds import Index, at, fold, stored
 
 WORD = 32
 
@@ -28,7 +28,7 @@ def unpack(sets: Array, size: int) -> Array:
 
 def bit_rows(adjacency: Array) -> Array:
     """[N, N, B] -> [W, N, B] uint32: entry [:, i] is the set of the j with an edge from i to j."""
-    return pack(adjacency.swapaxes(0, 1))
+    return stored(pack(adjacency.swapaxes(0, 1)))
 
 
 def contains(sets: Array, vertex: Index) -> Array:
@@ -44,6 +44,8 @@ def cardinality(sets: Array) -> Array:
 
 def neighbour_sums(rows: Array, values: Array) -> Array:
     """[W, N, B], [N, B] -> [N, B]. Equals the adjacency matrix times `values`, reading 1/32 of the memory."""
+    # Tied to `values`, or XLA lifts each of the N bit tests out of the caller's loop as a kernel of its own.
+    rows, values = stored((rows, values))
     zero = jnp.zeros_like(values)
 
     def term(j: Index) -> Array:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from cem_jax.invariants import subgraphs
-from cem_jax.invariants.vocabulary import DEFINITIONS, ONE, invariants
+from cem_jax.invariants.definitions import DEFINITIONS, ONE, invariants
 from cem_jax.notation.records import Call, Expression, Pattern
+from cem_jax.notation.vocabulary import DISTANCE_INVARIANTS, EIGENVALUES
 
 # Each stage takes coefficient * N**power nanoseconds a graph.
 _STAGES = {
@@ -20,12 +21,12 @@ _STAGES = {
     "independence_number": (0.005, 4.5),
     "clique_number": (0.005, 4.5),
 }
-_OF_DISTANCES = {"diameter", "radius", "girth", "wiener", "proximity", "remoteness", "distance_eigenvalue"}
+_OF_DISTANCES = {*DISTANCE_INVARIANTS, "girth", "distance_eigenvalue"}
 
 
 def cost(expressions: Iterable[Expression], size: int) -> float:
     """Nanoseconds a graph on one CPU core, at padded order `size`, within a factor of about three."""
-    parts = dict.fromkeys(part for expression in expressions for part in invariants(expression))
+    parts = invariants(*expressions)
     stages = {("degrees", "")}.union(*(_stages(part) for part in parts if isinstance(part, Call)))
     total = sum(_STAGES[name][0] * size ** _STAGES[name][1] for name, _ in sorted(stages))
     return total + sum(subgraphs.cost(part, size) for part in parts if isinstance(part, Pattern))
@@ -41,6 +42,6 @@ def _stages(call: Call) -> set[tuple[str, str]]:
         stages.add(("edge terms", repr(call)))
     if name == "energy":
         stages.add(("tridiagonal", "adjacency_eigenvalue"))
-    if name.endswith("_eigenvalue"):
+    if name in EIGENVALUES:
         stages |= {("lanczos" if call.args == (ONE,) else "tridiagonal", name), ("bisection", repr(call))}
     return stages

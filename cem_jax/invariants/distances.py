@@ -5,20 +5,28 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax.invariants.batches import Graphs
-from cem_jax.invariants.folds import Index, at, fold
+from cem_jax.invariants.folds import Index, at, fold, stored, widened
 
 FAR = 1024  # the distance to a vertex that is not reached
+_LONG_AXIS = 64
 
 
 def distances(graphs: Graphs) -> Array:
     """[N, N, B] int16, by Floyd and Warshall. Short integers halve the memory that each round reads."""
-
-    def through(k: Array, lengths: Array) -> Array:
-        return jnp.minimum(lengths, lax.dynamic_index_in_dim(lengths, k, 1) + at(lengths, k))
-
+    size, _, batch = graphs.adjacency.shape
     lengths = jnp.where(graphs.adjacency != 0, np.int16(1), np.int16(FAR))
-    same = jnp.eye(len(lengths), dtype=bool)[..., None]
-    return lax.fori_loop(0, graphs.order, through, jnp.where(same, np.int16(0), lengths))
+    lengths = jnp.where(jnp.eye(size, dtype=bool)[..., None], np.int16(0), lengths)
+
+    def relaxed(lengths: Array, axis: int) -> Array:
+        def through(k: Array, lengths: Array) -> Array:
+            row, column = stored([lax.dynamic_index_in_dim(lengths, k, axis + side) for side in (0, 1)])
+            return jnp.minimum(lengths, column + row)
+
+        return lax.fori_loop(0, graphs.order, through, lengths)
+
+    if batch < _LONG_AXIS <= size:  # vectorising along the vertices then wastes less than widening
+        return relaxed(lengths.transpose(2, 0, 1), 1).transpose(1, 2, 0)
+    return relaxed(widened(lengths, _LONG_AXIS), 0)[..., :batch]
 
 
 def girth(lengths: Array) -> Array:

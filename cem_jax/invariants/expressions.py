@@ -9,20 +9,14 @@ from functools import partial
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cem_jax.invariants import arithmetic, subgraphs
+from cem_jax.invariants import aggregates, arithmetic, subgraphs
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.connectivity import unreached
 from cem_jax.invariants.costs import cost
+from cem_jax.invariants.definitions import DEFINITIONS, ONE, invariants, quotient_determines
 from cem_jax.invariants.measures import GraphMeasures, QuotientMeasures
-from cem_jax.invariants.vocabulary import (
-    AGGREGATES,
-    DEFINITIONS,
-    LOCALS,
-    ONE,
-    invariants,
-    quotient_determines,
-)
 from cem_jax.notation.records import Call, Expression, Pattern
+from cem_jax.notation.vocabulary import AGGREGATES, VARIABLES
 
 __all__ = ["cost", "evaluate", "quotient_determines", "unreached"]
 
@@ -36,12 +30,11 @@ def evaluate(
     computed whichever is chosen.
     """
     measures = QuotientMeasures(batch) if isinstance(batch, Quotients) else GraphMeasures(batch, directed)
-    shared = _Evaluator(measures, directed, {})
+    shared = _Evaluator(measures, {})
     if len(choices) == 1:
         return shared.results(choices[0])
-    named = (dict.fromkeys(part for item in choice for part in invariants(item)) for choice in choices)
-    for part, count in Counter(part for parts in named for part in parts).items():
-        if count > 1 and not (isinstance(part, Call) and part.name in AGGREGATES):
+    for part, count in Counter(part for choice in choices for part in invariants(*choice)).items():
+        if count > 1 and part.name not in AGGREGATES:
             shared.value(part)
     return lax.switch(which, [partial(shared.branch, choice) for choice in choices])
 
@@ -49,18 +42,15 @@ def evaluate(
 class _Evaluator:
     """Values broadcast against each other: [B] for a graph, [N, B] for a vertex, [N, N, B] for an edge."""
 
-    def __init__(
-        self, measures: GraphMeasures | QuotientMeasures, directed: bool, known: dict[Expression, Array]
-    ) -> None:
+    def __init__(self, measures: GraphMeasures | QuotientMeasures, known: dict[Expression, Array]) -> None:
         self.measures, self.known = measures, known
-        self.directed = directed
 
     def results(self, expressions: tuple[Expression, ...]) -> tuple[Array, ...]:
         return tuple(jnp.broadcast_to(self.value(item), self.measures.n.shape) for item in expressions)
 
     def branch(self, expressions: tuple[Expression, ...]) -> tuple[Array, ...]:
         """Equals `results`, but keeps nothing: what is traced in one branch must not reach another."""
-        return _Evaluator(copy.copy(self.measures), self.directed, dict(self.known)).results(expressions)
+        return _Evaluator(copy.copy(self.measures), dict(self.known)).results(expressions)
 
     def value(self, expression: Expression) -> Array:
         if expression not in self.known:
@@ -71,10 +61,10 @@ class _Evaluator:
         measures = self.measures
         match expression:
             case Fraction():
-                return arithmetic.number(expression)
+                return jnp.float32(float(expression))
             case Call(name) if name in arithmetic.NAMES:
                 return arithmetic.apply(expression, self.value)
-            case Call(name) if name in LOCALS:
+            case Call(name) if name in VARIABLES:
                 values = measures.d if name[0] == "d" else measures.m
                 return values[:, None] if name.endswith("i") else values
             case Call(name) if name in DEFINITIONS:
@@ -84,7 +74,7 @@ class _Evaluator:
             case Call("n"):
                 return measures.n
             case Call("edges"):
-                return (measures.vertices * measures.d).sum(0) / (1 if self.directed else 2)
+                return aggregates.total(measures.vertices, measures.d) / (1 if measures.directed else 2)
             case Call(name, (k,)) if k == ONE:
                 return measures.largest_eigenvalue(name.removesuffix("_eigenvalue"))
         if not isinstance(measures, GraphMeasures):
@@ -99,10 +89,7 @@ class _Evaluator:
     def _aggregate(self, name: str, terms: Array) -> Array:
         over, how = name.split("_")
         weights = self.measures.vertices if over == "vertex" else self.measures.arcs
-        axes = tuple(range(weights.ndim - 1))
         if how == "sum":
-            total = jnp.where(weights > 0, weights * terms, 0).sum(axes)
-            return total / 2 if over == "edge" and not self.directed else total
-        sign = 1 if how == "max" else -1
-        best = jnp.where((weights > 0) & ~jnp.isnan(terms), sign * terms, -jnp.inf).max(axes)
-        return jnp.where(best == -jnp.inf, jnp.nan, sign * best)
+            twice = over == "edge" and not self.measures.directed
+            return aggregates.total(weights, terms) / (2 if twice else 1)
+        return aggregates.greatest(weights, terms) if how == "max" else -aggregates.greatest(weights, -terms)

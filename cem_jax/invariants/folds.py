@@ -1,8 +1,9 @@
-"""Short loops over vertices, written out so that they compile to one elementwise kernel."""
+"""Plain array operations, in the forms that XLA compiles well on a CPU."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
+import jax.numpy as jnp
 from jax import Array, lax
 
 Index = int | Array
@@ -13,7 +14,7 @@ _UNROLL = 16
 
 
 def chain(first: int, stop: int, step: Callable[[Index, Carry], Carry], carry: Carry) -> Carry:
-    """Equals `lax.fori_loop`."""
+    """Equals `lax.fori_loop`. A short one is written out, and so compiles to one elementwise kernel."""
     if stop - first > _LONGEST_CHAIN:
         return lax.fori_loop(first, stop, step, carry, unroll=_UNROLL)
     for index in range(first, stop):
@@ -24,6 +25,19 @@ def chain(first: int, stop: int, step: Callable[[Index, Carry], Carry], carry: C
 def fold(combine: Callable[[Array, Array], Array], term: Callable[[Index], Array], count: int) -> Array:
     """Equals reducing the stack of term(0) .. term(count - 1), which on a CPU can be ten times slower."""
     return chain(1, count, lambda index, total: combine(total, term(index)), term(0))
+
+
+def stored(values: Carry) -> Carry:
+    """The identity. XLA then computes `values` once, and not again for each entry that reads them."""
+    return lax.optimization_barrier(values)
+
+
+def widened(array: Array, lanes: int) -> Array:
+    """Pads the last axis with zeros to at least `lanes`.
+
+    On a CPU a light in-place update along a shorter axis is not vectorised, and is 6 to 14 times slower.
+    """
+    return jnp.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, max(lanes - array.shape[-1], 0))])
 
 
 def at(array: Array, index: Index) -> Array:

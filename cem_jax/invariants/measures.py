@@ -8,7 +8,7 @@ from jax import Array
 
 from cem_jax.invariants import bits, distances, independence, matching, spectra
 from cem_jax.invariants.batches import Graphs, Quotients
-from cem_jax.invariants.folds import product
+from cem_jax.invariants.folds import product, stored
 from cem_jax.invariants.tridiagonal import Tridiagonal, lanczos, tridiagonalise
 
 # Each matrix as (a, b) in a D + b A, for the degrees D and the adjacency matrix A.
@@ -17,6 +17,8 @@ MATRICES = {"adjacency": (0, 1), "laplacian": (1, -1), "signless": (1, 1)}
 
 class QuotientMeasures:
     """What a quotient determines. A cell plays the part of a vertex."""
+
+    directed = False
 
     def __init__(self, quotients: Quotients) -> None:
         self.counts, sizes, self.doubled = quotients
@@ -45,9 +47,12 @@ class GraphMeasures:
         self.vertices = self.used.astype(jnp.float32)
         self.n = jnp.full(batch, self.order, jnp.float32)
         self.rows = bits.bit_rows(self.arcs)
-        self.d = bits.cardinality(self.rows).astype(jnp.float32)
-        self.m = bits.neighbour_sums(self.rows, self.d) / self.d
+        self.d = stored(bits.cardinality(self.rows).astype(jnp.float32))
         self._tridiagonals: dict[str, Tridiagonal] = {}
+
+    @cached_property
+    def m(self) -> Array:
+        return stored(bits.neighbour_sums(self.rows, self.d) / self.d)
 
     def largest_eigenvalue(self, matrix: str) -> Array:
         if self.directed:

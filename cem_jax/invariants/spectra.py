@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cem_jax.invariants.folds import Index, at, chain
+from cem_jax.invariants.folds import Index, at, chain, stored
 from cem_jax.invariants.tridiagonal import TINY, Tridiagonal
 
 _BITS = 24  # of a float32
@@ -17,7 +17,7 @@ def largest(matrix: Tridiagonal) -> Array:
     diagonal, squares = matrix
 
     def reaches(x: Array) -> Array:
-        # x I - T is positive definite iff all pivots are positive; one that is not makes the rest -inf or NaN.
+        # x I - T is positive definite iff all pivots are positive. After one that is not, none is.
         def pivot(i: Index, last: Array) -> Array:
             return x - at(diagonal, i) - at(squares, i) / lax.max(last, 0.0)
 
@@ -59,7 +59,8 @@ def perron_root(adjacency: Array, order: Array) -> Array:
             row = at(matrix, i)
             pivot = x - at(row, i)
             column = jnp.where(index > i, lax.dynamic_index_in_dim(matrix, i, 1, False) / pivot, 0)
-            return matrix + column[:, None] * row, failed | (pivot <= 0)
+            column, row, failed = stored((column, row, failed | (pivot <= 0)))
+            return matrix + column[:, None] * row, failed
 
         return lax.fori_loop(0, order, eliminate, (adjacency, jnp.zeros(x.shape, bool)))[1]
 

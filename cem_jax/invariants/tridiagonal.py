@@ -7,17 +7,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.folds import at, product
+from cem_jax.invariants.folds import at, product, stored, widened
 
 TINY = 1e-20  # stands for a square that is zero, so that nothing divides 0 by 0
-_LAPACK_FROM = 40  # the order from which LAPACK, one matrix at a time in the cache, beats the whole batch
+_LAPACK_FROM = 56  # the order from which LAPACK, one matrix at a time in the cache, beats the whole batch
 
 
 class Tridiagonal(NamedTuple):
     diagonal: Array  # [N, B]
-    squares: (
-        Array  # [N, B]: entry i is the square of the entry that joins rows i - 1 and i; entry 0 is unused
-    )
+    squares: Array  # [N, B]: the squares of the entries that join rows i - 1 and i, for i from 1
 
 
 def lanczos(times: Callable[[Array], Array], used: Array, steps: Array | int) -> Tridiagonal:
@@ -63,15 +61,16 @@ def _householder(matrix: Array, order: Array) -> Tridiagonal:
         # The reflection I - normal normal^T sends the tail to a multiple of its first axis.
         scale = jnp.where(square > TINY, lax.rsqrt(square + jnp.abs(head) * length), 0)
         normal = scale * jnp.where(index == i + 1, head + jnp.copysign(length, head), tail)
-        image = product(matrix, normal)
-        image -= (normal * image).sum(0) / 2 * normal
+        normal, entry = stored((normal, at(row, i)))
+        image = stored(product(matrix, normal))
+        image = stored(image - (normal * image).sum(0) / 2 * normal)
         matrix -= normal[:, None] * image + image[:, None] * normal
-        return matrix, Tridiagonal(
-            _put(diagonal, i, at(row, i)), _put(squares, (i + 1) % len(matrix), square)
-        )
+        return matrix, Tridiagonal(_put(diagonal, i, entry), _put(squares, (i + 1) % len(matrix), square))
 
-    zeros = jnp.zeros_like(matrix[0])
-    return lax.fori_loop(0, order, step, (matrix, Tridiagonal(zeros, zeros)))[1]
+    wide = widened(matrix, 32)
+    zeros = jnp.zeros_like(wide[0])
+    reduced = lax.fori_loop(0, order, step, (wide, Tridiagonal(zeros, zeros)))[1]
+    return Tridiagonal(*(part[:, : matrix.shape[-1]] for part in reduced))
 
 
 def _lapack(matrix: Array) -> Tridiagonal:

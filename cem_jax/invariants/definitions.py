@@ -1,14 +1,12 @@
-"""The kinds of names in an expression."""
+"""The invariants that are defined by others, and those that a quotient determines."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 
 from cem_jax.invariants import arithmetic
 from cem_jax.notation.records import Call, Expression, Pattern
+from cem_jax.notation.vocabulary import AGGREGATES, EIGENVALUES, VARIABLES, walk
 
 ONE = Fraction(1)
-LOCALS = frozenset({"d", "m", "di", "mi", "dj", "mj"})
-AGGREGATES = frozenset(f"{over}_{how}" for over in ("vertex", "edge") for how in ("sum", "max", "min"))
 
 _D, _DI, _DJ = Call("d"), Call("di"), Call("dj")
 DEFINITIONS = {
@@ -19,19 +17,14 @@ DEFINITIONS = {
     "harmonic": Call("edge_sum", (Call("/", (Fraction(2), Call("+", (_DI, _DJ)))),)),
 }
 
-_OF_QUOTIENTS = {"n", "edges", *DEFINITIONS, *AGGREGATES}
-_QUOTIENT_ROOTS = {Call(f"{matrix}_eigenvalue", (ONE,)) for matrix in ("adjacency", "laplacian", "signless")}
+_OF_QUOTIENTS = {"n", "edges", *DEFINITIONS, *AGGREGATES, *VARIABLES}
+_QUOTIENT_ROOTS = {Call(name, (ONE,)) for name in EIGENVALUES if name != "distance_eigenvalue"}
 
 
-def invariants(expression: Expression) -> Iterator[Call | Pattern]:
-    """Every invariant in an expression, those inside aggregates and indices included."""
-    if isinstance(expression, Pattern):
-        yield expression
-    elif isinstance(expression, Call):
-        if expression.name not in arithmetic.NAMES | LOCALS:
-            yield expression
-        for argument in expression.args:
-            yield from invariants(argument)
+def invariants(*expressions: Expression) -> list[Call | Pattern]:
+    """The parts that are not arithmetic, each once, those inside aggregates and indices included."""
+    parts = dict.fromkeys(part for expression in expressions for part in walk(expression))
+    return [part for part in parts if not isinstance(part, Fraction) and part.name not in arithmetic.NAMES]
 
 
 def quotient_determines(expression: Expression) -> bool:
