@@ -189,6 +189,24 @@ def test_graphs_large_enough_for_rolled_loops_and_lapack() -> None:
     compare({name: OF_GRAPHS[name] for name in names}, awkward(67), 70, 5e-4)
 
 
+@pytest.mark.parametrize("order", [12, 16])
+def test_largest_laplacian_eigenvalue_of_many_dense_graphs(order: int) -> None:
+    """With no spare Lanczos steps, some of these come out too low by up to 1%."""
+    rng = np.random.default_rng(0)
+    upper = np.triu(rng.random((3000, order, order)) < rng.uniform(0.4, 1, (3000, 1, 1)), 1)
+    adjacency = np.float32(upper | upper.swapaxes(1, 2))
+    expected = np.linalg.eigvalsh(adjacency.sum(1)[:, None] * np.eye(order) - adjacency)[:, -1]
+    (values,), _ = program(["laplacian_eigenvalue(1)"])(Graphs(adjacency.T, np.int32(order)))
+    np.testing.assert_allclose(values, expected, 5e-6)
+
+
+def test_everything_lowers_for_accelerators_in_32_bits() -> None:
+    models = jax.tree.map(lambda part: np.stack([part, part]), padded([nx.path_graph(5)], 6, 4))
+    run = jax.jit(jax.vmap(program(list(OF_GRAPHS))))
+    text = jax.export.export(run, platforms=["tpu", "cuda"])(models).mlir_module()
+    assert not any(word in text for word in ("xf64>", "xui64>", "callback", "dot_general"))
+
+
 def test_digraphs() -> None:
     def perron(graph: nx.DiGraph) -> float:
         parts = (nx.to_numpy_array(graph, list(part)) for part in nx.strongly_connected_components(graph))

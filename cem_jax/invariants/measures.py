@@ -9,7 +9,7 @@ from jax import Array
 from cem_jax.invariants import bits, distances, independence, matching, spectra
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.folds import product, stored
-from cem_jax.invariants.tridiagonal import Tridiagonal, lanczos, tridiagonalise
+from cem_jax.invariants.tridiagonal import Tridiagonal, lanczos, start_vector, tridiagonalise
 
 # Each matrix as (a, b) in a D + b A, for the degrees D and the adjacency matrix A.
 MATRICES = {"adjacency": (0, 1), "laplacian": (1, -1), "signless": (1, 1)}
@@ -33,7 +33,8 @@ class QuotientMeasures:
         a, b = MATRICES[matrix]
         links = jnp.where(self.doubled, 1, b) * jnp.sqrt(self.counts * self.counts.swapaxes(0, 1))
         times = _combined((a, 1), self.d, partial(product, links))
-        return spectra.largest(lanczos(times, self.vertices > 0, len(links)))
+        start = start_vector(self.vertices > 0)
+        return spectra.largest(lanczos(times, start, len(links), _spare_steps(matrix, len(links))))
 
 
 class GraphMeasures:
@@ -61,7 +62,9 @@ class GraphMeasures:
             times = partial(product, self._distance_matrix)
         else:
             times = _combined(MATRICES[matrix], self.d, partial(bits.neighbour_sums, self.rows))
-        return self._defined(matrix, spectra.largest(lanczos(times, self.used, self.order)))
+        start = start_vector(self.used, centred=matrix == "laplacian")
+        reduced = lanczos(times, start, self.order, _spare_steps(matrix, len(start)))
+        return self._defined(matrix, spectra.largest(reduced))
 
     def eigenvalue(self, matrix: str, k: Array) -> Array:
         """The k-th largest, or for negative k the -k-th smallest; k is [..., B] and so is the result."""
@@ -135,6 +138,11 @@ class GraphMeasures:
             # A new dictionary, because copies of this object must not see what is traced after the copy.
             self._tridiagonals = self._tridiagonals | {matrix: tridiagonalise(entries, self.order)}
         return self._tridiagonals[matrix]
+
+
+def _spare_steps(matrix: str, size: int) -> int:
+    """A dense graph's Laplacian has its 0 far from the rest, and Lanczos finds that again and again."""
+    return 2 + size // 8 if matrix == "laplacian" else 0
 
 
 def _combined(

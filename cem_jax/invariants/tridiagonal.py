@@ -18,15 +18,22 @@ class Tridiagonal(NamedTuple):
     squares: Array  # [N, B]: the squares of the entries that join rows i - 1 and i, for i from 1
 
 
-def lanczos(times: Callable[[Array], Array], used: Array, steps: Array | int) -> Tridiagonal:
+def start_vector(used: Array, centred: bool = False) -> Array:
+    """[N, B] marks of the rows that are not padding -> a start for `lanczos`.
+
+    It is irregular, so as to meet every eigenvector, and short, since its length lands in `squares[0]`.
+    It is positive and meets every Perron vector, or is `centred` and avoids a Laplacian's constant vector.
+    """
+    entries = np.random.default_rng(0).uniform(1e-4, 1e-3, (len(used), 1)).astype(np.float32)
+    return jnp.where(used, entries - jnp.mean(entries * used, 0, where=used) if centred else entries, 0)
+
+
+def lanczos(times: Callable[[Array], Array], start: Array, order: Array | int, spare: int = 0) -> Tridiagonal:
     """Keeps the largest eigenvalue, if not negative, of the matrix that `times` applies to [N, B] vectors.
 
-    `used` [N, B] marks the rows that are not padding. The vectors are not made orthogonal again: that
-    loss only repeats eigenvalues that have converged.
+    The vectors are not made orthogonal again. That only repeats eigenvalues that have converged, but each
+    repeat wastes a step, so `spare` steps are needed where the largest is not the first to converge.
     """
-    # Positive, to meet every Perron vector, and irregular, to meet the Laplacian's vectors too.
-    start = np.random.default_rng(0).uniform(1e-4, 1e-3, (len(used), 1)).astype(np.float32)
-    zeros = jnp.zeros(used.shape, jnp.float32)
 
     def step(i: Array, state: tuple[Array, Array, Tridiagonal]) -> tuple[Array, Array, Tridiagonal]:
         residual, previous, (diagonal, squares) = state
@@ -39,7 +46,8 @@ def lanczos(times: Callable[[Array], Array], used: Array, steps: Array | int) ->
         entry = (vector * image).sum(0)
         return image - entry * vector, vector, Tridiagonal(_put(diagonal, i, entry), _put(squares, i, square))
 
-    return lax.fori_loop(0, steps, step, (jnp.where(used, start, 0), zeros, Tridiagonal(zeros, zeros)))[2]
+    zeros = jnp.zeros((len(start) + spare, start.shape[1]), jnp.float32)
+    return lax.fori_loop(0, order + spare, step, (start, jnp.zeros_like(start), Tridiagonal(zeros, zeros)))[2]
 
 
 def tridiagonalise(matrix: Array, order: Array) -> Tridiagonal:
