@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from cem_jax.checks.claims import check_question
-from cem_jax.checks.colourings import check_colouring
-from cem_jax.checks.subgraphs import find_copy
+from cem_jax.checks.colourings import check_colouring, order_that_holds
 from cem_jax.checks.verdict import Verdict
 from cem_jax.errors import InputError
 from cem_jax.files.reading import as_matrices
 from cem_jax.notation.bounds import bounds, parse_bounds
 from cem_jax.notation.claims import parse_question
 from cem_jax.notation.patterns import parse_patterns
-from cem_jax.notation.ramsey_records import compare
 from cem_jax.notation.records import Pattern
 
 
@@ -79,31 +76,10 @@ def _claim_of(conj: int | str) -> str:
 def _verify_colouring(matrix: np.ndarray, patterns: tuple[Pattern, ...]) -> Verdict:
     verdict = check_colouring(matrix, patterns)
     if not verdict.found and matrix.max() < len(patterns) and len(set(patterns)) > 1:
-        order = _order_that_holds(matrix, patterns)
+        order = order_that_holds(matrix, patterns)
         if order is None:
             return replace(verdict, statement=f"{verdict.statement}; no other order of the colours holds")
         verdict = check_colouring(matrix, order)
         held = ", ".join(f"colour {colour} has no {pattern.name}" for colour, pattern in enumerate(order))
         verdict = replace(verdict, statement=f"{verdict.statement} (colours in another order: {held})")
-    if verdict.found and (comparison := compare(patterns, len(matrix))):
-        verdict = replace(verdict, figures={**verdict.figures, "comparison": comparison})
     return verdict
-
-
-def _order_that_holds(matrix: np.ndarray, patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:
-    """Matches colours to patterns. The caches keep this from costing one check for each permutation."""
-
-    @cache
-    def avoids(colour: int, pattern: Pattern) -> bool:
-        return find_copy(matrix == colour, pattern) is None
-
-    @cache
-    def assign(left: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:
-        for index, pattern in enumerate(left):
-            if avoids(len(patterns) - len(left), pattern):
-                rest = assign(left[:index] + left[index + 1 :])
-                if rest is not None:
-                    return (pattern, *rest)
-        return None if left else ()
-
-    return assign(patterns)

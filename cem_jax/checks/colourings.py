@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from cem_jax.checks.matrices import matrix_fault
 from cem_jax.checks.subgraphs import find_copy
 from cem_jax.checks.verdict import Verdict
+from cem_jax.notation.ramsey_records import compare
 from cem_jax.notation.records import Pattern
 
 
@@ -32,5 +34,26 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern]) -> Verdict:
         degrees = sorted(Counter(graph.sum(axis=1).tolist()).items())
         spectrum = ", ".join(f"{degree} (x{count})" for degree, count in degrees)
         figures[f"colour {colour}"] = f"no {pattern.name}; {graph.sum() // 2} edges; degrees {spectrum}"
+    if comparison := compare(patterns, n):
+        figures["comparison"] = comparison
     names = ",".join(pattern.name for pattern in patterns)
     return Verdict("exact", 0, f"R({names}) >= {n + 1}", figures)
+
+
+def order_that_holds(matrix: np.ndarray, patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:
+    """Matches colours to patterns. The caches keep this from costing one check for each permutation."""
+
+    @cache
+    def avoids(colour: int, pattern: Pattern) -> bool:
+        return find_copy(matrix == colour, pattern) is None
+
+    @cache
+    def assign(left: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:
+        for index, pattern in enumerate(left):
+            if avoids(len(patterns) - len(left), pattern):
+                rest = assign(left[:index] + left[index + 1 :])
+                if rest is not None:
+                    return (pattern, *rest)
+        return None if left else ()
+
+    return assign(patterns)

@@ -1,0 +1,116 @@
+"""`--method=local`: the models' walkers, sent turn by turn to the arenas that the race picks."""
+
+import functools
+from collections import Counter
+
+import jax
+import numpy as np
+
+from cem_jax import backend
+from cem_jax.engine import models as axis
+from cem_jax.engine.problem import Landscape, Stage, Turn, candidates
+from cem_jax.engine.race import Entry, Race
+from cem_jax.engine.teams import Team
+from cem_jax.engine.walkers import E, Walkers, walk
+from cem_jax.spaces.space import resize
+
+_TURN = (
+    E("T0", 2e6),
+    E("T1", 20e6),
+)  # nanoseconds of a CPU core for each model: short at first, so that finds come soon
+_REMEMBERED = 64  # arenas whose best word goes into a checkpoint
+
+
+def turn(landscape: Landscape, own: tuple, shared: tuple) -> Walkers:
+    """Models side by side on an accelerator take the same number of steps; others each take their own."""
+    *arguments, steps = own
+    return walk(landscape, *arguments, shared[0] if backend.layout().wide else steps, shared[1])
+
+
+@functools.lru_cache(maxsize=256)
+def _program(landscape: Landscape, models: int) -> axis.Program:
+    return axis.Program(functools.partial(turn, landscape), models)
+
+
+class Local:
+    def __init__(self, stage: Stage):
+        self._rng = np.random.default_rng([stage.seed, stage.generation])
+        self.race = Race(stage.problem.families(stage.orders, np.random.default_rng(stage.seed)))
+        self._models, self._starts, self._tight = stage.models, stage.starts, stage.problem.tight
+        self._walked: list[tuple[Entry, Team]] = []
+        self._remembered: dict[str, np.ndarray] = {}
+
+    def run(self, most: int, threshold: float, goal: float) -> Turn | None:
+        self.settle(threshold)
+        work = float(np.clip(self.race.work / 300, *_TURN))
+        entries = self.race.next(self._models, work)
+        if not entries:
+            return None
+        count = backend.layout().walkers
+        steps = np.array([np.clip(work / (32 * entry.arena.cost), 2, 2**20) for entry in entries], np.int32)
+        if backend.layout().wide:
+            steps[:] = np.clip(steps.min(), 16, 1000)
+        turns: Counter[Entry] = Counter()
+        for entry in entries:
+            if turns[entry] == len(entry.teams):
+                entry.teams.append(Team(self._fresh(entry, count)))
+            self._walked.append((entry, entry.teams[turns[entry]]))
+            turns[entry] += 1
+
+        own = axis.stack([(t.walkers, e.arena.space.tables, e.arena.parameters) for e, t in self._walked])
+        program = _program(entries[0].arena.landscape, self._models)
+        walkers = axis.gather(
+            program(axis.spread((*own, self._keys(), steps)), (steps[0], np.float32(goal))), self._models
+        )
+
+        arrays, tree = jax.tree.flatten(walkers)
+        for model, (entry, team) in enumerate(self._walked):
+            team.walked(tree.unflatten([array[model].copy() for array in arrays]), steps[model])
+            entry.evaluations += int(steps[model]) * count
+        self.race.charge(work, [32 * entry.arena.cost * int(s) for entry, s in zip(entries, steps)])
+        found = candidates(
+            [entry.arena.space for entry in entries], walkers.best_words, walkers.best, threshold
+        )
+        return Turn(1, int(steps.sum()) * count, walkers.best.max(1), found)
+
+    def settle(self, threshold: float) -> None:
+        """Takes stock of the last turn, now that its candidates have been checked.
+
+        A word that still reaches the threshold has failed its check or has been collected. One that meets
+        a bound with equality leads nowhere. Neither may lead the race, or draw walkers to itself.
+        """
+        for entry, team in self._walked:
+            best = team.walkers.best
+            worth = np.where((best >= threshold) | (best == self._tight), -np.inf, best)
+            if worth.max() > entry.best:
+                entry.best, entry.word = float(worth.max()), team.walkers.best_words[:, worth.argmax()].copy()
+                entry.sampled = bool(team.sampled[worth.argmax()])
+            team.tend(worth, entry.arena.space.length, self._rng, functools.partial(self._fresh, entry))
+        self._walked = []
+
+    def _keys(self) -> np.ndarray:
+        return self._rng.integers(2**32, size=(self._models, 2), dtype=np.uint32)
+
+    def _fresh(self, entry: Entry, count: int) -> np.ndarray:
+        """[L, count] words to start from. Where there are given graphs, three in four are those."""
+        space = entry.arena.space
+        words = space.sample(self._rng, count)
+        if not entry.teams and len(self._remembered.get(space.name, ())) == len(words):
+            words[:, ::4] = self._remembered[space.name][:, None]
+            return words
+        starts = [entry.start] if entry.start is not None else self._starts if space.takes_any_graph else []
+        if starts:
+            first = self._rng.integers(len(starts))
+            for i in np.flatnonzero(self._rng.random(count) < 0.75):
+                words[:, i] = space.word(resize(starts[(first + i) % len(starts)], space.order, self._rng))
+        return words
+
+    def save(self) -> dict[str, np.ndarray]:
+        """The best words of the leading arenas, by name. The race itself is quickly run again."""
+        leaders = sorted(self.race.entries, key=lambda entry: -entry.standing)[:_REMEMBERED]
+        return self._remembered | {
+            e.arena.space.name: e.word for e in reversed(leaders) if e.word is not None
+        }
+
+    def load(self, arrays: dict[str, np.ndarray]) -> None:
+        self._remembered = arrays

@@ -1,0 +1,187 @@
+"""A run's folder. docs/runs.md describes its files."""
+
+import hashlib
+import io
+import json
+import platform
+import re
+import shlex
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+import cem_jax
+from cem_jax.errors import InputError
+from cem_jax.files import storage
+from cem_jax.results import History, Result
+
+Key = tuple[str, int]  # a problem and a seed
+_MAY_CHANGE = {"generations", "time_limit", "seeds", "start", "pictures", "tensorboard"}
+_PICTURES = 20  # of the last witnesses of one search
+
+
+def new_path(label: str) -> Path:
+    """A new, empty folder under runs/."""
+    with storage.explained(Path("runs")):
+        Path("runs").mkdir(exist_ok=True)
+        name = tempfile.mkdtemp(prefix=time.strftime(f"%Y%m%d-%H%M%S-{label}-"), dir="runs")
+        path = Path("runs", Path(name).name)
+        path.chmod(path.parent.stat().st_mode)
+    return path
+
+
+def saved_run(path: Path) -> dict[str, Any] | None:
+    """The contents of the folder's run.json, if it has one."""
+    file = path / "run.json"
+    try:
+        with storage.explained(file):
+            run = json.loads(file.read_bytes()) if file.exists() else None
+    except json.JSONDecodeError:
+        raise InputError(f"{file} is damaged. Nothing was changed.") from None
+    if run is not None:
+        storage.require_known_format(file, run)
+    return run
+
+
+class Folder:
+    """Holds the folder's lock, which the system frees however the process ends, until `close`."""
+
+    def __init__(self, path: Path, arguments: dict[str, Any], resume: bool, backend: str):
+        self.path = path
+        with storage.explained(path):
+            path.mkdir(parents=True, exist_ok=True)
+            self._lock = filelock.FileLock(path / ".lock", timeout=0)
+            try:
+                self._lock.acquire()
+            except filelock.Timeout:
+                raise InputError(
+                    f"Another run is using {path}. Wait for it, or choose another --out."
+                ) from None
+        try:
+            self._open(json.loads(json.dumps(arguments)), resume, backend)
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self, arguments: dict[str, Any], resume: bool, backend: str) -> None:
+        run = saved_run(self.path)
+        if not (resume and run) and (
+            run or any((self.path / f).exists() for f in ("results.jsonl", "witnesses.jsonl"))
+        ):
+            hint = "Add --resume to carry it on, or choose" if run else "Choose"
+            raise InputError(f"{self.path} already holds a run. {hint} another --out.")
+        run = run or {"format": storage.FORMAT, "arguments": arguments, "commands": []}
+        for name, value in run["arguments"].items():
+            if name not in _MAY_CHANGE and arguments.get(name) != value:
+                raise InputError(
+                    f"The run in {self.path} has {name}={value}, not {arguments.get(name)}. "
+                    "Only the budget and the seeds may change when resuming."
+                )
+        self._results = {(line["problem"], line["seed"]): line for line in self._read("results.jsonl")}
+        self._witnesses: dict[Key, list[dict[str, Any]]] = {}
+        for line in self._read("witnesses.jsonl"):
+            self._witnesses.setdefault((line["problem"], line["seed"]), []).append(line)
+        versions = {name: metadata.version(name) for name in ("jax", "jaxlib", "flax", "optax", "numpy")}
+        versions |= {"cem_jax": cem_jax.__version__, "python": platform.python_version()}
+        run["commands"].append(
+            {"command": shlex.join(["python", *sys.orig_argv[1:]]), "backend": backend, "versions": versions}
+        )
+        storage.write(self.path / "run.json", json.dumps(run | {"arguments": arguments}, indent=1))
+
+    def _read(self, name: str) -> list[dict[str, Any]]:
+        lines = storage.read_lines(self.path / name)
+        try:
+            for line in lines:
+                Result.from_json(line)
+        except (KeyError, TypeError, ValueError):
+            raise InputError(
+                f"{self.path / name} holds a line that is no result. Nothing was changed."
+            ) from None
+        return lines
+
+    def close(self) -> None:
+        self._lock.release()
+
+    def place(self, key: Key) -> Path:
+        """The subfolder of one search. Of the user's text, only letters and digits reach the path."""
+        name = re.sub(r"[^A-Za-z0-9]+", "-", key[0]).strip("-")
+        if len(name) > 40:
+            name = f"{name[:32]}-{hashlib.sha256(key[0].encode()).hexdigest()[:6]}"
+        return self.path / f"{name}-seed{key[1]}"
+
+    def recall(self, key: Key) -> tuple[Result | None, list[Result], tuple | None]:
+        """What an earlier run left of a search: its result, its witnesses and its checkpoint."""
+        witnesses = [Result.from_json(line) for line in self._witnesses.get(key, [])]
+        file = self.place(key) / "checkpoint.npz"
+        checkpoint = storage.read_checkpoint(file) if file.exists() else None
+        if key not in self._results:
+            return None, witnesses, checkpoint
+        result = replace(Result.from_json(self._results[key]), witnesses=tuple(witnesses))
+        if (file := self.place(key) / "history.csv").exists():
+            table = np.loadtxt(file, delimiter=",", skiprows=1, ndmin=2)
+            result = replace(result, history=History(table[:, 0].astype(int), table[:, 1:]))
+        return result, witnesses, checkpoint
+
+    def starts(self, given: list[np.ndarray]) -> list[np.ndarray]:
+        """Keeps the graphs to start from, so that resuming does not need their file."""
+        file = self.path / "start.jsonl"
+        if given:
+            storage.write_lines(file, [{"matrix": matrix.tolist()} for matrix in given])
+        return [np.array(line["matrix"]) for line in storage.read_lines(file)]
+
+    def add_witness(self, witness: Result) -> None:
+        storage.append_line(self.path / "witnesses.jsonl", witness.to_json())
+
+    def save_checkpoint(self, key: Key, checkpoint: tuple) -> None:
+        storage.write_checkpoint(self.place(key) / "checkpoint.npz", *checkpoint)
+
+    def add_result(self, result: Result, final: bool) -> None:
+        """A search that is not `final` keeps its checkpoint, so that a larger budget can carry it on."""
+        key = (result.problem, result.seed)
+        self._write_texts(result)
+        again, self._results[key] = key in self._results, result.to_json()
+        if again:
+            storage.write_lines(self.path / "results.jsonl", list(self._results.values()))
+        else:
+            storage.append_line(self.path / "results.jsonl", self._results[key])
+        if final:
+            (self.place(key) / "checkpoint.npz").unlink(missing_ok=True)
+
+    def _named(self, result: Result) -> list[tuple[Path, Result]]:
+        place = self.place((result.problem, result.seed))
+        others = [(place / f"witness-{i}-n{w.n}", w) for i, w in enumerate(result.witnesses[:-1], 1)]
+        return [*others, (place / ("witness" if result.found else "best"), result)]
+
+    def _write_texts(self, result: Result) -> None:
+        for stem, graph in self._named(result):
+            texts = {
+                ".g6" if graph.graph6 else ".matrix": graph.text,
+                ".tex": graph.latex,
+                ".txt": str(graph),
+            }
+            for suffix, text in texts.items():
+                storage.write(stem.with_suffix(suffix), text.rstrip("\n") + "\n", durable=False)
+        scores, table = result.history.scores, io.StringIO()
+        if len(scores):
+            header = ",".join(["generation", *(f"model_{i}" for i in range(scores.shape[1]))])
+            np.savetxt(
+                table, np.c_[result.history.generations, scores], "%.9g", ",", header=header, comments=""
+            )
+            storage.write(stem.with_name("history.csv"), table.getvalue())
+
+    def draw(self, result: Result, again: bool) -> None:
+        """Draws the pictures of a search; without `again`, only those that are missing."""
+        drawings = {stem.with_suffix(".png"): graph.draw for stem, graph in self._named(result)[-_PICTURES:]}
+        drawings[self.place((result.problem, result.seed)) / "history.png"] = result.plot_history
+        for file, draw in drawings.items():
+            if again or not file.exists():
+                picture = io.BytesIO()
+                draw().savefig(picture, format="png", pil_kwargs={"compress_level": 2})
+                storage.write(file, picture.getvalue(), durable=False)

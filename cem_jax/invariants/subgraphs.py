@@ -1,0 +1,145 @@
+"""Copies of a pattern, counted on rows of bits. placements.py says how they are enumerated.
+
+The terms are exact non-negative integers and are summed in float32. So a count never wraps, it is zero
+exactly when there is no copy, and it is exact while `Plan.repeats` times the count is below 2**24.
+"""
+
+import functools
+import math
+import operator
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from cem_jax import backend
+from cem_jax.errors import InputError
+from cem_jax.invariants.batches import Graphs
+from cem_jax.invariants.bits import WORD, bit_rows
+from cem_jax.invariants.placements import Plan, Slots, leaf_terms, placements, plan, twin_orders
+from cem_jax.notation.records import Pattern
+
+_BLOCK = 8192  # placements that an accelerator takes at once
+
+
+class Orbits(NamedTuple):
+    """Orbits of the vertices under a symmetry of every graph in a batch. Each is a run of numbers."""
+
+    first: Array  # [N] the first vertex of each vertex's orbit
+    last: Array  # [N]
+
+
+def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
+    """The copies on one placement of the core, [B], or on T placements, [T, B]."""
+    words = range(len(rows))
+    row = [[rows[w, vertex] for w in words] for vertex in core]
+    word_of = [(vertex // WORD)[..., None] for vertex in core]
+    bit_of = [(vertex % WORD)[..., None] for vertex in core]
+
+    def member(slot: int, w: int) -> Array:
+        return jnp.where(word_of[slot] == w, np.uint32(1) << bit_of[slot], np.uint32(0))
+
+    @functools.cache
+    def common(slots: Slots) -> Array:
+        others = [slot for slot in range(plan.core) if slot not in slots]
+        sets = ([row[slot][w] for slot in slots] + [~member(slot, w) for slot in others] for w in words)
+        return functools.reduce(
+            operator.add, (lax.population_count(functools.reduce(operator.and_, s)) for s in sets)
+        )
+
+    leaves, size = len(plan.leaves), rows.shape[1]
+    if plan.twins and (excess or leaves == 1):
+        ways = jnp.maximum(common(plan.leaves[0]).astype(jnp.int32) - (leaves - 1), 0)
+    elif plan.twins and leaves == 2:
+        ways = common(plan.leaves[0]) * (common(plan.leaves[0]) - 1) >> 1
+    elif plan.twins:
+        binomials = np.array([min(math.comb(c, leaves), 10**30) for c in range(size)], float)
+        ways = jnp.asarray(binomials, jnp.float32)[common(plan.leaves[0])]
+    else:
+        # The signed terms may wrap; their sum is right modulo 2**32, and it is below size**leaves.
+        terms = (
+            np.uint32(sign % 2**32) * math.prod(map(common, factors))
+            for factors, sign in leaf_terms(plan.leaves).items()
+        )
+        ways = functools.reduce(operator.add, terms) // np.uint32(twin_orders(plan.leaves))
+    if plan.edges:
+        joined = (rows[core[b] // WORD, core[a]] >> bit_of[b] for a, b in plan.edges)
+        ways = jnp.where(functools.reduce(operator.and_, joined) & 1, ways, 0)
+    return ways.astype(jnp.float32)
+
+
+def count(
+    pattern: Pattern, rows: Array, order: Array, orbits: Orbits | None = None, excess: bool = False
+) -> Array:
+    """[B]: the copies of `pattern` in the graphs whose rows are `rows`, [W, N, B].
+
+    With `orbits`, only placements whose largest anchor is last in its orbit are visited, and weighted to
+    stand for the others. With `excess`, c common neighbours for t twin leaves count as c - t + 1 rather
+    than as a binomial, which is smoother and has the same zeros.
+    """
+    _, size, batch = rows.shape
+    zeros = jnp.zeros(batch, jnp.float32)
+    if pattern.order > size:
+        return zeros
+    how = plan(pattern, size)
+    table, index = placements(how, size)
+
+    def all_at_once(total: Array, block: tuple[Array, Array]) -> tuple[Array, None]:
+        ways = _ways(how, rows, list(block[0].astype(jnp.uint32).T), excess)
+        return total + jnp.where(block[1][:, None], ways, 0).sum(0), None
+
+    def one_orbit(carry: tuple[Array, Array]) -> tuple[Array, Array]:
+        first, total = carry
+        last = orbits.last[first] if orbits else first
+
+        def add(t: Array, part: Array) -> Array:
+            core = list(jnp.asarray(table)[t].astype(jnp.uint32))
+            ways = _ways(how, rows, core, excess)
+            if orbits and how.anchors > 1:
+                ways /= sum((vertex >= first).astype(jnp.float32) for vertex in core[: how.anchors])
+            return part + ways
+
+        bounds = jnp.asarray(index, jnp.uint32)[last]
+        part = lax.fori_loop(bounds[0], bounds[order], add, zeros)
+        return last + 1, total + (last + 1 - first) * part
+
+    def in_turn() -> Array:
+        return lax.while_loop(lambda carry: carry[0] < order, one_orbit, (jnp.int32(0), zeros))[1]
+
+    if backend.layout().wide:
+        blocks = -(-len(table) // _BLOCK)
+        numbers = np.arange(blocks * -(-len(table) // blocks)).reshape(blocks, -1)
+        total = lax.scan(all_at_once, zeros, (table[numbers % len(table)], numbers < len(table)))[0]
+    else:
+        total = backend.one_kernel(in_turn)()
+    spare = order - (pattern.order - how.isolated)
+    total *= math.prod(jnp.maximum(spare - i, 0) / (i + 1) for i in range(how.isolated))
+    return jnp.where(total > 0, jnp.maximum(jnp.round(total / how.repeats), 1), 0)
+
+
+def copies(pattern: Pattern, graphs: Graphs) -> Array:
+    """[B]: the subgraphs, not necessarily induced, that are isomorphic to `pattern`."""
+    return count(pattern, bit_rows(graphs.adjacency), graphs.order)
+
+
+def countable(patterns: Sequence[Pattern], size: int) -> bool:
+    try:
+        for pattern in patterns:
+            if pattern.order <= size:
+                plan(pattern, size)
+    except InputError:
+        return False
+    return True
+
+
+def cost(pattern: Pattern, size: int, lasts: np.ndarray | None = None) -> float:
+    """Rough nanoseconds a graph on a CPU core, given the last vertex of each orbit. Refuses the too costly."""
+    if pattern.order > size:
+        return 0.0
+    how = plan(pattern, size)
+    index = placements(how, size)[1]
+    lasts = np.arange(size) if lasts is None else lasts
+    visited = (index[lasts, lasts[-1] + 1] - index[lasts, 0]).sum()
+    return 0.008 * how.operations() * -(-size // WORD) * float(visited)

@@ -1,0 +1,109 @@
+"""Claims and objectives written in the claim language. The Laplacian bounds are a table of such claims."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from cem_jax.checks.claims import check_question
+from cem_jax.engine.problem import WALL, Landscape, Problem, Score
+from cem_jax.errors import InputError
+from cem_jax.invariants.batches import Graphs, Quotients
+from cem_jax.invariants.expressions import cost, evaluate, quotient_determines, unreached
+from cem_jax.notation.records import Comparison, Expression, Question
+from cem_jax.problems.arenas import GraphArenas, Scoring
+from cem_jax.problems.choices import Orders, SymmetryChoice
+from cem_jax.spaces.space import Coding
+
+_ROUNDING = 3e-6  # sides this close, relative to their size, are taken to be equal
+_FAILS_AT_EQUALITY = ("<", ">", "!=")
+
+
+def _expressions(question: Question) -> tuple[Expression, ...]:
+    parts = (question.goal, *question.constraints)
+    return tuple(
+        e for part in parts for e in ((part.left, part.right) if isinstance(part, Comparison) else (part,))
+    )
+
+
+def _margin(operator: str, left: Array, right: Array) -> Array:
+    """By how much the comparison fails."""
+    gap = left - right
+    gap = jnp.where((jnp.abs(gap) < _ROUNDING * (jnp.abs(left) + jnp.abs(right))) | (left == right), 0, gap)
+    return {"<": gap, "<=": gap, ">": -gap, ">=": -gap, "==": jnp.abs(gap), "!=": -jnp.abs(gap)}[operator]
+
+
+def admissible(score: Score, batch: Graphs | Quotients, connected: bool, directed: bool) -> Score:
+    """Puts disconnected graphs behind a wall that slopes toward the connected ones."""
+    if not connected or isinstance(batch, Quotients):
+        return score
+    apart = unreached(batch, directed)
+    return Score(
+        jnp.where(apart > 0, -WALL * (1 + apart), score.value),
+        jnp.where(apart > 0, 1e3 * apart, score.violation),
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def _landscape(questions: tuple[Question, ...], coding: Coding) -> Landscape:
+    """One program for questions that differ only in their expressions."""
+    question, choices = questions[0], [_expressions(question) for question in questions]
+
+    def score(_: Any, parameters: tuple[Array, Array], batch: Graphs | Quotients) -> Score:
+        which, largest = parameters
+        values = iter(evaluate(choices, which, batch, question.directed))
+        if isinstance(question.goal, Comparison):
+            value = _margin(question.goal.operator, next(values), next(values))
+        else:
+            value = question.sign * next(values)
+        violation = jnp.zeros_like(value)
+        for constraint in question.constraints:
+            margin = _margin(constraint.operator, next(values), next(values))
+            violation += jnp.maximum(margin, 0) + (margin == 0) * (constraint.operator in _FAILS_AT_EQUALITY)
+        if isinstance(batch, Quotients):
+            excess = batch.sizes.sum(0) * (1 + batch.doubled) / largest
+            violation += jnp.where(excess > 1 + 1e-5, jnp.log(excess), 0)
+        return admissible(Score(value, violation), batch, question.connected, question.directed)
+
+    return Landscape(coding, score)
+
+
+def smaller(orders: range, found: int) -> range:
+    return range(orders.start, found)
+
+
+def claim_problems(
+    questions: Sequence[Question], n: Orders, space: str, symmetry: SymmetryChoice, smallest: bool
+) -> list[Problem]:
+    """A problem for each question. They share their compiled programs."""
+    problems = []
+    for which, question in enumerate(questions):
+        expressions = _expressions(question)
+        scoring = Scoring(
+            landscape=functools.partial(_landscape, tuple(questions)),
+            cost=functools.partial(cost, expressions),
+            parameters=lambda orders, which=which: (np.int32(which), np.float32(orders[-1])),  # type: ignore[misc]
+            quotients=all(map(quotient_determines, expressions)),
+        )
+        arenas = GraphArenas(scoring, n, space, symmetry)
+        if isinstance(question.goal, Comparison):
+            threshold, tight = (0.0 if question.goal.operator in _FAILS_AT_EQUALITY else 1e-30), 0.0
+        elif question.target is not None:
+            target = question.sign * float(question.target)
+            threshold, tight = target - 2 * _ROUNDING * abs(target), None
+        elif smallest or n is None:
+            raise InputError("An objective without a --target needs --n, and cannot take --smallest.")
+        else:
+            threshold = tight = None
+        check = functools.partial(check_question, question=question)
+        problem = Problem(
+            question.text, arenas.orders, arenas.families, arenas.plain, check, threshold, tight=tight
+        )
+        problems.append(
+            replace(problem, directed=arenas.directed, onward=smaller if smallest else problem.onward)
+        )
+    return problems

@@ -1,0 +1,111 @@
+"""Colourings of a complete graph in which colour i has no copy of the i-th pattern."""
+
+import functools
+from collections.abc import Sequence
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from cem_jax import limits
+from cem_jax.checks.colourings import check_colouring, order_that_holds
+from cem_jax.engine.problem import Arena, Family, Landscape, Problem, Score
+from cem_jax.engine.walkers import E
+from cem_jax.errors import InputError
+from cem_jax.invariants import subgraphs
+from cem_jax.invariants.batches import Graphs
+from cem_jax.notation.patterns import parse_patterns
+from cem_jax.notation.records import Pattern
+from cem_jax.problems.choices import Orders, SymmetryChoice, fit, imposed, parse_orders
+from cem_jax.spaces.colourings import MaskedTables, colouring_coding
+from cem_jax.spaces.groups import group_actions
+from cem_jax.spaces.orbits import OrbitSpace
+from cem_jax.spaces.symmetry import Symmetry, cycle_types, subgroups
+
+_SIZES = (24, 32, 48, 64)  # a climb pads its orders to these, and so compiles rarely
+_AHEAD = 6  # orders that a climb tries at once: a symmetric colouring often exists just past a hard order
+
+
+@functools.lru_cache(maxsize=64)
+def _landscape(patterns: tuple[Pattern, ...], size: int) -> Landscape:
+    def score(tables: MaskedTables, _: tuple, rows: Array, excess: bool = False) -> Score:
+        order, orbits = tables.orbits.order, subgraphs.Orbits(tables.orbits.first, tables.orbits.last)
+        counts = [subgraphs.count(p, colour, order, orbits, excess) for p, colour in zip(patterns, rows)]
+        return Score(-sum(counts[1:], counts[0]), jnp.zeros_like(counts[0]))
+
+    guide = functools.partial(score, excess=True)
+    return Landscape(colouring_coding(size, len(patterns)), score, guide, elementwise=True)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _copies(patterns: tuple[Pattern, ...], matrix: Array) -> list[Array]:
+    pairs = jnp.where(np.eye(len(matrix), dtype=bool), -1, matrix)[..., None]
+    order = jnp.int32(len(matrix))
+    return [subgraphs.copies(pattern, Graphs(pairs == i, order)) for i, pattern in enumerate(patterns)]
+
+
+def _orient(patterns: tuple[Pattern, ...], matrix: np.ndarray) -> np.ndarray:
+    """Renames the colours of a colouring that is a witness in another order of the colours."""
+    wanted: list[Pattern | None] = list(patterns)
+    names = []
+    for pattern in order_that_holds(matrix, patterns) or patterns:
+        names.append(wanted.index(pattern))
+        wanted[names[-1]] = None
+    return np.where(np.eye(len(matrix), dtype=bool), 0, np.array(names)[matrix])
+
+
+def ramsey(graphs: str | Sequence[str], n: Orders = None, symmetry: SymmetryChoice = "auto") -> Problem:
+    """Looks for a lower bound on R(graphs). With a range of orders, or none, it climbs."""
+    patterns = parse_patterns(graphs if isinstance(graphs, str) else ",".join(graphs))
+    if not 2 <= len(patterns) <= limits.COLOURS:
+        raise InputError(f"Name one graph for each of 2 to {limits.COLOURS} colours, as in --graphs=B4,B5.")
+    given = fit(symmetry, parse_orders(n, limits.RAMSEY_ORDER))
+    # One colour alone serves for every smaller order.
+    orders = given or range(max(2, max(pattern.order for pattern in patterns) - 1), limits.RAMSEY_ORDER + 1)
+    if orders[-1] > limits.RAMSEY_ORDER:
+        raise InputError(f"A colouring may have at most {limits.RAMSEY_ORDER} vertices.")
+    for pattern in patterns:
+        subgraphs.cost(pattern, orders[0] + (not given))
+    top = orders[-1]
+    while not subgraphs.countable(patterns, top):
+        top -= 1
+
+    def arena(group: Symmetry, size: int) -> Arena:
+        landscape = _landscape(patterns, size)
+        space = OrbitSpace(landscape.coding, size, group, colouring=True)
+        lasts = np.unique(space.tables.last[: space.order])
+        cost = 5 + 0.15 * len(patterns) * size + sum(subgraphs.cost(p, size, lasts) for p in patterns)
+        unit = (space.order / len(lasts)) ** E("UNIT", 0.7)
+        return Arena(landscape, space, cost, (), unit, lambda: [arena(g, size) for g in subgroups(group)])
+
+    def size_for(order: int) -> int:
+        return min(top, next(size for size in _SIZES if size >= order))
+
+    def plain(orders: range) -> list[Arena]:
+        return [arena(imposed(symmetry, orders[0]), size_for(orders[0]))]
+
+    def families(orders: range, rng: np.random.Generator) -> list[Family]:
+        listed = [Family(iter(plain(orders)), E("S0", 0.2))]
+        if isinstance(symmetry, str) and symmetry == "auto":
+            for ahead, order in enumerate(orders[:_AHEAD]):
+                build = functools.partial(arena, size=size_for(order))
+                share, opens = 1 / (1 + ahead), 1e8 * ahead if size_for(order) == size_for(orders[0]) else 2e9
+                listed.append(Family(map(build, cycle_types(order)), share, opens))
+                listed.append(
+                    Family(map(build, group_actions(order, rng)), E("S2", 0.6) * share, opens + 1e8)
+                )
+        return listed
+
+    return Problem(
+        name="ramsey:" + ",".join(pattern.name for pattern in patterns),
+        orders=range(orders[0], top + 1),
+        families=families,
+        plain=plain,
+        check=functools.partial(check_colouring, patterns=patterns),
+        orient=functools.partial(_orient, patterns),
+        measure=lambda matrix: -float(np.sum(_copies(patterns, matrix))),
+        threshold=0.0,
+        onward=lambda orders, found: range(found + 1, orders.stop),
+        colours=len(patterns),
+    )

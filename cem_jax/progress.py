@@ -1,0 +1,87 @@
+"""What a run prints, and its optional TensorBoard log."""
+
+import math
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from cem_jax.engine.driver import Search
+from cem_jax.errors import InputError
+from cem_jax.results import Result
+
+_LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
+
+
+class Progress:
+    def __init__(self, quiet: bool, tensorboard: Path | None):
+        self._quiet, self._bar, self._writer = quiet, None, None
+        self._printed = self._logged = -math.inf
+        if tensorboard:
+            try:
+                from tensorboardX import SummaryWriter
+            except ImportError:
+                raise InputError("TensorBoard logging needs `pip install tensorboardX`.") from None
+            self._writer = SummaryWriter(str(tensorboard.resolve()))
+
+    def say(self, text: str) -> None:
+        self._clear()
+        if not self._quiet:
+            print(text, flush=True)
+
+    def update(self, search: Search) -> None:
+        now, scores = time.monotonic(), search.history.scores
+        best = np.fmax.reduce(scores[-1]) + 0.0 if len(scores) else math.nan
+        if self._writer and now - self._logged > 0.5:
+            self._logged = now
+            for name, value in {"best": best, "diversity": search.diversity}.items():
+                if math.isfinite(value):
+                    self._writer.add_scalar(
+                        f"{search.problem.name} seed {search.seed}/{name}", value, search.generations
+                    )
+        if self._quiet:
+            return
+        status = f"generation {search.generations:,}, best {best:.6g}, {search.evaluations / search.seconds:,.0f} graphs/s"
+        status += "" if math.isnan(search.diversity) else f", diversity {search.diversity:.2f}"
+        if sys.stdout.isatty():
+            shape = "{percentage:3.0f}% of the budget |{bar:12}| {desc}"
+            self._bar: Any = self._bar or tqdm(total=1, file=sys.stdout, bar_format=shape, leave=False)
+            self._bar.set_description_str(status, refresh=False)
+            self._bar.update(min(1, search.budget()[0]) - self._bar.n)
+        elif now - self._printed > _LINE_EVERY:
+            self._printed = now
+            self.say(f"{search.problem.name}, seed {search.seed}, {search.seconds:.1f} s: {status}")
+
+    def _clear(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+            self._bar = None
+
+    def close(self) -> None:
+        self._clear()
+        if self._writer:
+            self._writer.close()
+
+
+def summary(results: list[Result]) -> str:
+    """A table with a row for each problem. A search that found nothing counts as infinitely long."""
+    problems: dict[str, list[Result]] = {}
+    for result in results:
+        problems.setdefault(result.problem, []).append(result)
+    width = max(len("problem"), *map(len, problems))
+    lines = [f"{'problem':{width}}  {'found':>9}  {'median s':>8}  {'best score':>12}  n"]
+    for name, group in problems.items():
+        median = statistics.median(r.seconds if r.found else math.inf for r in group)
+        found = [r for r in group if r.found]
+        best = max(found or group, key=lambda r: r.rank)
+        orders = sorted({r.n for r in found or [best]})
+        lines.append(
+            f"{name:{width}}  {f'{len(found)}/{len(group)}':>9}  {f'{median:.2f}' if median < math.inf else '-':>8}  "
+            f"{'-' if best.score is None else f'{best.score:.6g}':>12}  {','.join(map(str, orders))}"
+        )
+    total = sum(result.found for result in results)
+    return "\n".join([*lines, f"Found in {total} of {len(results)} searches ({total / len(results):.0%})."])

@@ -1,0 +1,171 @@
+"""What a search returns, and its line in results.jsonl."""
+
+import base64
+import html
+import io
+import itertools
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import numpy as np
+
+from cem_jax.checks.verdict import Verdict
+from cem_jax.files.latex import latex_matrix
+from cem_jax.files.pictures import draw_graph, plot_history
+from cem_jax.notation.graph6 import from_graph6, to_graph6
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PLAIN = ("problem", "seed", "method", "seconds", "compile_seconds", "generations", "evaluations", "reason")
+
+
+@dataclass
+class History:
+    """Each model's best score, [T, M], after some generations, [T]. A long one is thinned evenly."""
+
+    generations: np.ndarray
+    scores: np.ndarray
+
+    def add(self, generation: int, scores: np.ndarray) -> None:
+        rows = max(50, 8000 // len(scores))
+        # The last row is always the latest; it stays only if it is far enough from the one before.
+        keep = len(self.generations)
+        if keep >= 2 and self.generations[-1] - self.generations[-2] < generation // rows:
+            keep -= 1
+        chosen = slice(0, keep, 2 if keep >= rows else 1)
+        self.generations = np.concatenate([self.generations[chosen], [generation]])
+        self.scores = np.vstack([self.scores[chosen], scores.astype(np.float32)])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """One search's witness or, if it has none, its best graph. Each of `witnesses` is a `Result` too."""
+
+    problem: str
+    seed: int
+    method: str
+    colours: int  # 0 for a graph that is no colouring
+    directed: bool
+    matrix: np.ndarray
+    verdict: Verdict
+    structure: dict[str, Any]  # the space, and the symmetry or quotient, that the graph came from
+    rank: float  # the device's score
+    seconds: float
+    compile_seconds: float
+    generations: int
+    evaluations: int
+    reason: str = ""  # why the search ended
+    witnesses: tuple["Result", ...] = ()
+    history: History = field(default_factory=lambda: History(np.zeros(0, int), np.zeros((0, 1))))
+
+    @property
+    def found(self) -> bool:
+        return self.verdict.found
+
+    @property
+    def score(self) -> float | None:
+        return self.verdict.score
+
+    @property
+    def n(self) -> int:
+        return len(self.matrix)
+
+    @property
+    def graph6(self) -> str | None:
+        """None for a digraph, and for more than two colours."""
+        return None if self.directed or self.colours > 2 else to_graph6(self.matrix)
+
+    @property
+    def graph(self) -> nx.Graph:
+        """With two colours, the edges of colour 1. With more, a complete graph whose edges have a `colour`."""
+        if self.colours > 2:
+            pairs = itertools.combinations(range(self.n), 2)
+            return nx.Graph((i, j, {"colour": int(self.matrix[i, j])}) for i, j in pairs)
+        kind = nx.DiGraph if self.directed else nx.Graph
+        return nx.from_numpy_array(self.matrix, create_using=kind, edge_attr=None)
+
+    @property
+    def latex(self) -> str:
+        return latex_matrix(self.matrix)
+
+    @property
+    def text(self) -> str:
+        """The graph in a form that `verify` reads."""
+        return self.graph6 or "\n".join(" ".join(map(str, row)) for row in self.matrix.tolist())
+
+    @property
+    def headline(self) -> str:
+        if not self.found:
+            return f"{self.problem}: nothing found"
+        return self.verdict.statement if self.colours else f"{self.problem}: {self.verdict.statement}"
+
+    def draw(self) -> "Figure":
+        title = self.headline if self.found else f"{self.headline}; the best graph"
+        parts = self.structure.get("parts")
+        return draw_graph(
+            self.matrix, colouring=self.colours > 0, parts=parts, title=title, directed=self.directed
+        )
+
+    def plot_history(self) -> "Figure":
+        return plot_history(
+            self.history.generations, self.history.scores, f"{self.problem}, seed {self.seed}"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        line = {name: getattr(self, name) for name in _PLAIN} | {"n": self.n, "found": self.found}
+        line |= {
+            "check": self.verdict.check,
+            "score": _finite(self.score),
+            "statement": self.verdict.statement,
+        }
+        line |= {"graph6": self.graph6} if self.graph6 else {"matrix": self.matrix.tolist()}
+        line |= {"colours": self.colours, "directed": self.directed, "rank": _finite(self.rank)}
+        return line | {"figures": self.verdict.figures, "structure": self.structure}
+
+    @staticmethod
+    def from_json(line: dict[str, Any]) -> "Result":
+        return Result(
+            **{name: line[name] for name in (*_PLAIN, "colours", "directed", "structure")},
+            matrix=np.array(from_graph6(line["graph6"]) if "graph6" in line else line["matrix"], int),
+            verdict=Verdict(line["check"], line["score"], line["statement"], line["figures"]),
+            rank=-math.inf if line["rank"] is None else line["rank"],
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.headline}; n={self.n}, seed {self.seed}, {self.seconds:.2f} s>"
+
+    def __str__(self) -> str:
+        facts = {
+            **({} if self.found else {"best graph": self.verdict.statement}),
+            "vertices": self.n,
+            **(
+                {}
+                if self.score is None or (self.colours and self.found)
+                else {"score": f"{self.score + 0:.9g}"}
+            ),
+            **({"check": self.verdict.check} if self.found else {}),
+            **self.verdict.figures,
+            **{
+                key.replace("_", " "): v
+                for key, v in self.structure.items()
+                if key not in ("parts", "generators")
+            },
+            "search": f"seed {self.seed}, {self.seconds:.2f} s and {self.compile_seconds:.1f} s of compilation, "
+            f"{self.generations:,} generations, {self.evaluations:,} graphs",
+            **({"ended": f"because {self.reason}"} if self.reason else {}),
+            "graph6" if self.graph6 else "matrix": self.graph6 or "\n" + self.text,
+        }
+        return "\n".join([self.headline, *(f"  {name}: {value}" for name, value in facts.items())])
+
+    def _repr_html_(self) -> str:
+        picture = io.BytesIO()
+        self.draw().savefig(picture, format="png", dpi=100)
+        source = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
+        return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre><img src="{source}">'
+
+
+def _finite(number: float | None) -> float | None:
+    return number if number is not None and math.isfinite(number) else None

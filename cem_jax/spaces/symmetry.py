@@ -1,0 +1,95 @@
+"""Groups of permutations that a graph is asked to keep, and the cycle types worth trying."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cem_jax.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Symmetry:
+    name: str
+    generators: np.ndarray  # [G, n]: each row holds the image of every vertex
+
+
+def orbits(generators: np.ndarray) -> np.ndarray:
+    """The least point in the orbit of each point."""
+    least = np.arange(generators.shape[1])
+    while True:
+        before = least
+        for generator in generators:
+            least = np.minimum(least, least[generator])
+        least = least[least]
+        if (least == before).all():
+            return least
+
+
+def cycles(lengths: Sequence[int], order: int) -> Symmetry:
+    """One permutation with cycles of these lengths. The vertices left over are fixed, and come first."""
+    image = list(range(order - sum(lengths)))
+    for length in sorted(lengths):
+        image += [len(image) + (i + 1) % length for i in range(length)]
+    counts = sorted(Counter(length for length in lengths if length > 1).items(), reverse=True)
+    return Symmetry("+".join(f"{count}x{length}" for length, count in counts) or "none", np.array([image]))
+
+
+def parse_cycle_type(text: str) -> list[int]:
+    """The cycle lengths in a text such as `3x9` or `2x6+1x3`."""
+    lengths = []
+    for term in re.split(r"[+,]", text):
+        match = re.fullmatch(r"\s*(?:(\d{1,3})\s*[xX×*]\s*)?(\d{1,3})\s*", term)
+        if not match or int(match[1] or 1) * int(match[2]) == 0:
+            raise InputError(
+                f"The symmetry {text!r} is not auto, none or a cycle type such as 3x9 or 2x6+1x3."
+            )
+        lengths += [int(match[2])] * int(match[1] or 1)
+    return lengths
+
+
+def generated(generators: Sequence[Sequence[int]]) -> Symmetry:
+    """The group of the user's permutations."""
+    if not len(generators) or any(sorted(g) != list(range(len(generators[0]))) for g in generators):
+        raise InputError("A symmetry's generators must be permutations of the same vertices 0, 1, ..., n-1.")
+    return Symmetry("given generators", np.array(generators, int))
+
+
+def cycle_types(order: int) -> Iterator[Symmetry]:
+    """The plausible cycle types, the likeliest first: equal cycles, with few other vertices.
+
+    Those others are fixed, or lie on one or two shorter cycles whose length divides the long ones'.
+    """
+    ranked = []
+    for length in range(2, order + 1):
+        divisors = [d for d in range(2, length) if length % d == 0]
+        shorts = [(), *((d,) for d in divisors), *((d, e) for d in divisors for e in divisors if d <= e)]
+        for count in range(1, order // length + 1):
+            for short in shorts:
+                fixed = order - count * length - sum(short)
+                if 0 <= fixed <= max(3, order / length):
+                    oddity = fixed + 2 * len(short) + abs(math.log2(count / 2))
+                    ranked.append((oddity, (length,) * count + short))
+    return (cycles(lengths, order) for _, lengths in sorted(ranked))
+
+
+def subgroups(symmetry: Symmetry) -> list[Symmetry]:
+    """Some smaller groups: that of each generator alone or, with only one, those of its prime powers."""
+    generators = symmetry.generators
+    order = generators.shape[1]
+    if len(generators) > 1:
+        smaller = list(generators)
+    else:
+        period = math.lcm(*Counter(orbits(generators)).values())
+        primes = [p for p in range(2, order + 1) if period % p == 0 and all(p % d for d in range(2, p))]
+        smaller = [_power(generators[0], prime) for prime in primes]
+    smaller = [image for image in smaller if len(generators) == 1 or (image != np.arange(order)).any()]
+    names = [cycles(list(Counter(orbits(image[None])).values()), order).name for image in smaller]
+    return [Symmetry(name, image[None]) for name, image in zip(names, smaller)]
+
+
+def _power(image: np.ndarray, exponent: int) -> np.ndarray:
+    return image if exponent == 1 else image[_power(image, exponent - 1)]
