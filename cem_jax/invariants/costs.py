@@ -9,23 +9,26 @@ from cem_jax.notation.vocabulary import DISTANCE_INVARIANTS, EIGENVALUES
 
 # Each stage takes coefficient * N**power nanoseconds a graph.
 _STAGES = {
-    "degrees": (0.15, 2.0),
-    "edge terms": (0.25, 2.0),
-    "lanczos": (0.3, 2.4),
-    "tridiagonal": (0.2, 3.0),
-    "bisection": (20.0, 1.0),
-    "distances": (0.04, 3.0),
-    "energy": (3.0, 2.0),
-    "girth": (0.05, 3.0),
+    "degrees": (0.07, 2.0),
+    "edge terms": (0.2, 2.0),
+    "lanczos": (0.1, 2.75),
+    "tridiagonal": (0.3, 2.7),
+    "bisection": (5.0, 1.0),
+    "distances": (0.05, 3.0),
+    "energy": (4.0, 2.0),
+    "girth": (0.1, 3.0),
     "matching_number": (0.3, 3.0),
-    "independence_number": (0.005, 4.5),
-    "clique_number": (0.005, 4.5),
+    "independence_number": (1e-4, 5.2),
+    "clique_number": (1e-4, 5.0),
 }
 _OF_DISTANCES = {*DISTANCE_INVARIANTS, "girth", "distance_eigenvalue"}
 
 
 def cost(expressions: Iterable[Expression], size: int) -> float:
-    """Nanoseconds a graph on one CPU core, at padded order `size`, within a factor of about three."""
+    """Nanoseconds a graph on one CPU core, at padded order `size`, within a factor of about three.
+
+    Matchings and independent sets are priced on random graphs. Large forests cost far less.
+    """
     parts = invariants(*expressions)
     stages = {("degrees", "")}.union(*(_stages(part) for part in parts if isinstance(part, Call)))
     total = sum(_STAGES[name][0] * size ** _STAGES[name][1] for name, _ in sorted(stages))

@@ -22,7 +22,7 @@ def independence_number(adjacency: Array, order: Array) -> Array:
     """[N, N, B] -> [B] int32. The rows and columns from `order` on are ignored.
 
     Exact if the search ends within STEPS steps, as it does on forests and on random graphs of up to about
-    60 vertices. Otherwise it is the size of the largest independent set met so far.
+    64 vertices. Otherwise it is the size of the largest independent set met so far.
     """
     size, _, batch = adjacency.shape
     rows = bit_rows(adjacency)
