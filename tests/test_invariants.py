@@ -8,6 +8,7 @@ import jax
 import networkx as nx
 import numpy as np
 import pytest
+from jax import export
 
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.expressions import cost, evaluate, quotient_determines, unreached
@@ -203,7 +204,7 @@ def test_largest_laplacian_eigenvalue_of_many_dense_graphs(order: int) -> None:
 def test_everything_lowers_for_accelerators_in_32_bits() -> None:
     models = jax.tree.map(lambda part: np.stack([part, part]), padded([nx.path_graph(5)], 6, 4))
     run = jax.jit(jax.vmap(program(list(OF_GRAPHS))))
-    text = jax.export.export(run, platforms=["tpu", "cuda"])(models).mlir_module()
+    text = export.export(run, platforms=["tpu", "cuda"])(models).mlir_module()
     assert not any(word in text for word in ("xf64>", "xui64>", "callback", "dot_general"))
 
 

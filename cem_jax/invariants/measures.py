@@ -59,7 +59,7 @@ class GraphMeasures:
         if self.directed:
             return spectra.perron_root(self.arcs, self.order)
         if matrix == "distance":
-            times = partial(product, self._distance_matrix)
+            times: Callable[[Array], Array] = partial(product, self._distance_matrix)
         else:
             times = _combined(MATRICES[matrix], self.d, partial(bits.neighbour_sums, self.rows))
         start = start_vector(self.used, centred=matrix == "laplacian")
