@@ -1,13 +1,12 @@
 """Everything that differs between a CPU and an accelerator is chosen here."""
 
 import contextlib
+import functools
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import jax
-from jax.experimental.xla_metadata import set_xla_metadata
 
 
 @dataclass(frozen=True)
@@ -23,46 +22,54 @@ class Layout:
     walkers: int  # for each model
 
 
-# Below 32 walkers LLVM unrolls the loop over the batch and no longer vectorises it.
-CPU = Layout(wide=False, models=8, walkers=32)
+# A step of 64 walkers takes a CPU little longer than one of 32, and 16 are not vectorised at all.
+CPU = Layout(wide=False, models=8, walkers=64)
 ACCELERATOR = Layout(wide=True, models=64, walkers=128)
 
 
-def use_all_cores() -> None:
-    """Asks for one CPU device a core, unless the user chose a count or JAX has already started."""
-    chosen = "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", "")
-    if not chosen and jax.config.jax_num_cpu_devices < 0:
+@functools.cache
+def prepare() -> None:
+    """Makes two settings that take effect only if JAX has not started, and only where the user made none.
+
+    A CPU gets one device a core. And small loops compile to one kernel, without XLA's fixed cost for each
+    operation, as they do by default from JAX 0.12.
+    """
+    flags = os.environ.get("XLA_FLAGS", "")
+    if "xla_force_host_platform_device_count" not in flags and jax.config.jax_num_cpu_devices < 0:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         with contextlib.suppress(RuntimeError):
             jax.config.update("jax_num_cpu_devices", cores or 1)
+    if "xla_backend_extra_options" not in flags and _older_compiler():
+        option = f"xla_cpu_small_while_loop_byte_threshold={2**17}"
+        os.environ["XLA_FLAGS"] = f"{flags} --xla_backend_extra_options={option}".strip()
 
 
 def layout() -> Layout:
-    use_all_cores()
+    prepare()
     return CPU if jax.default_backend() == "cpu" else ACCELERATOR
 
 
 def describe() -> str:
-    use_all_cores()
+    prepare()
     devices = jax.devices()
     hosts = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
     kind = f"{len(devices)} x {devices[0].device_kind}{hosts}"
     return f"JAX {jax.__version__}, backend {jax.default_backend()}, devices: {kind}"
 
 
-def compiler_options() -> dict[str, Any]:
-    return {} if layout().wide else {"xla_cpu_prefer_vector_width": 512}
+def compiler_options(counts_copies: bool) -> dict[str, Any]:
+    """For a CPU, full-width vectors.
 
-
-def one_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The same function, compiled for a CPU as one kernel, which removes XLA's fixed cost per operation.
-
-    Only for loops of small elementwise operations: such a kernel can call neither BLAS nor LAPACK.
+    Before JAX 0.12 a program can have loops that are one kernel, which counting copies needs, or barriers
+    that outlast fusion (`folds.stored`), which the other invariants need. Both at once fail to compile.
     """
+    if layout().wide:
+        return {}
+    options: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
+    if _older_compiler() and not counts_copies:
+        options["xla_disable_hlo_passes"] = "cse_barrier_expander,small-while-loop-hoisting"
+    return options
 
-    def marked(*args: Any) -> Any:
-        (first, *rest), tree = jax.tree.flatten(jax.jit(function)(*args))
-        first = set_xla_metadata(first, xla_cpu_small_call="true", inlineable="false")
-        return tree.unflatten([first, *rest])
 
-    return function if layout().wide else marked
+def _older_compiler() -> bool:
+    return jax.__version_info__ < (0, 12)

@@ -25,7 +25,7 @@ def connect(coordinator: str | None = None, hosts: int | None = None, host: int 
         raise InputError(
             "Give --coordinator=ADDRESS:PORT, --hosts and --host (from 0 to hosts - 1) together."
         )
-    backend.use_all_cores()
+    backend.prepare()
     try:
         jax.distributed.initialize(
             coordinator,
@@ -39,7 +39,7 @@ def connect(coordinator: str | None = None, hosts: int | None = None, host: int 
 
 
 def leads() -> bool:
-    backend.use_all_cores()
+    backend.prepare()
     return jax.process_index() == 0
 
 

@@ -29,7 +29,7 @@ def turn(landscape: Landscape, own: tuple, shared: tuple) -> Walkers:
 
 @functools.lru_cache(maxsize=256)
 def _program(landscape: Landscape, models: int) -> axis.Program:
-    return axis.Program(functools.partial(turn, landscape), models)
+    return axis.Program(functools.partial(turn, landscape), models, landscape.counts_copies)
 
 
 class Local:
@@ -47,7 +47,7 @@ class Local:
         if not entries:
             return None
         count = backend.layout().walkers
-        steps = np.array([np.clip(work / (32 * entry.arena.cost), 2, 2**20) for entry in entries], np.int32)
+        steps = np.array([np.clip(work / (backend.CPU.walkers * entry.arena.cost), 2, 2**20) for entry in entries], np.int32)
         if backend.layout().wide:
             steps[:] = np.clip(steps.min(), 16, 1000)
         turns: Counter[Entry] = Counter()
@@ -67,7 +67,7 @@ class Local:
         for model, (entry, team) in enumerate(self._walked):
             team.walked(tree.unflatten([array[model].copy() for array in arrays]), steps[model])
             entry.evaluations += int(steps[model]) * count
-        self.race.charge(work, [32 * entry.arena.cost * int(s) for entry, s in zip(entries, steps)])
+        self.race.charge(work, [backend.CPU.walkers * entry.arena.cost * int(s) for entry, s in zip(entries, steps)])
         found = candidates(
             [entry.arena.space for entry in entries], walkers.best_words, walkers.best, threshold
         )

@@ -17,7 +17,7 @@ compile_seconds = 0.0  # spent by this process so far
 
 @functools.cache
 def _sharding(models: int) -> NamedSharding:
-    backend.use_all_cores()
+    backend.prepare()
     devices = jax.devices()
     if jax.process_count() == 1:
         devices = devices[: -(-models // -(-models // len(devices)))]
@@ -65,14 +65,14 @@ def over_models(function: Callable[..., Any], models: int) -> Any:
 class Program:
     """`over_models`, compiled at its first call, with the time that takes counted apart."""
 
-    def __init__(self, function: Callable[..., Any], models: int):
-        self._jitted = over_models(function, models)
+    def __init__(self, function: Callable[..., Any], models: int, counts_copies: bool = False):
+        self._jitted, self._options = over_models(function, models), backend.compiler_options(counts_copies)
         self._compiled: Any = None
 
     def __call__(self, own: Any, shared: Any) -> Any:
         global compile_seconds
         if self._compiled is None:
             start = time.perf_counter()
-            self._compiled = self._jitted.lower(own, shared).compile(backend.compiler_options())
+            self._compiled = self._jitted.lower(own, shared).compile(self._options)
             compile_seconds += time.perf_counter() - start
         return self._compiled(own, shared)

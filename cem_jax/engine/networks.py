@@ -46,7 +46,7 @@ def chunk(method: CrossEntropy, state: State, shared: tuple) -> tuple[State, tup
 @functools.lru_cache(maxsize=64)
 def _programs(method: CrossEntropy, models: int) -> tuple[axis.Program, axis.Program]:
     init = axis.Program(lambda key, _: method.init(key), models)
-    return init, axis.Program(functools.partial(chunk, method), models)
+    return init, axis.Program(functools.partial(chunk, method), models, method.landscape.counts_copies)
 
 
 def oversize(arenas: list[Arena], learning: Learning, models: int) -> str | None:

@@ -5,6 +5,8 @@ Any flax module can read it. For the default one, the first layer's output is a 
 row for each symbol chosen, so the same function is computed without ever building an observation.
 """
 
+from collections.abc import Callable
+from cem_jax.folds import at, stored
 from typing import Any
 
 import flax.linen as nn
@@ -41,50 +43,71 @@ def _layers(weights: Any, length: int) -> tuple[Array, Array, list[tuple[Array, 
     dense = [weights["params"][f"Dense_{i}"] for i in range(len(weights["params"]))]
     (first, bias), *rest, (last, last_bias) = [(layer["kernel"], layer["bias"]) for layer in dense]
     rest.append((last[:, 1:] - last[:, :1], last_bias[1:] - last_bias[:1]))
+    rest = [(stored(kernel.T), bias[:, None]) for kernel, bias in rest]
     return first[:-length].reshape(length, -1, len(bias)), first[-length:] + bias, rest
 
 
 def _row(rows: Array, symbols: Array) -> Array:
     """[B, H]: the row, of [Q - 1, H], for each symbol."""
-    if len(rows) <= 3:
-        return sum(jnp.where(symbols[:, None] == i + 1, row, 0) for i, row in enumerate(rows))
-    return jnp.pad(rows, ((1, 0), (0, 0)))[symbols]
+    if len(rows) == 1:
+        return symbols[:, None] * rows[0]
+    if len(rows) <= 5:
+        return sum((symbols == i + 1).astype(row.dtype)[:, None] * row for i, row in enumerate(rows))
+    return jnp.pad(rows, ((1, 0), (0, 0)))[symbols.astype(jnp.int32)]
 
 
-def _draw(logits: Array, uniform: Array, randomness: Array) -> Array:
-    """[B] symbols for logits relative to symbol 0, [Q - 1, B]; a share `randomness` of them is uniform."""
-    if len(logits) == 1:
-        return (uniform > (1 - randomness) * jax.nn.sigmoid(-logits[0]) + randomness / 2).astype(jnp.int32)
-    chances = jax.nn.softmax(jnp.pad(logits, ((1, 0), (0, 0))), 0)
-    chances = (1 - randomness) * chances + randomness / len(chances)
-    return (uniform > chances.cumsum(0)[:-1]).sum(0)
+def _logits(layers: list[tuple[Array, Array]], x: Array, axis: int = 0) -> Array:
+    """[Q - 1, B] from the first layer's sums, [H, B] or, with `axis` 1, [B, H].
+
+    With B last, even a narrow layer fills the vectors.
+    """
+    for kernel, bias in layers:
+        if len(kernel) == 1 and axis == 0:
+            x = kernel[0] @ nn.relu(x) + bias
+        else:
+            x = stored(lax.dot_general(kernel, nn.relu(x), (((1,), (axis,)), ((), ())))) + bias
+        axis = 0
+    return x
+
+
+def _drawer(uniforms: Array, randomness: Array, symbols: int) -> Callable[[Array, Array], Array]:
+    """From logits, [Q - 1, B], and a position to [B] symbols, of which a share `randomness` are uniform."""
+    if symbols == 2:
+        # The same draw as below, solved for the logit, so that the loop is left with one comparison.
+        zero = jnp.clip((uniforms - randomness / 2) / (1 - randomness), 0, 1)
+        least = stored(jnp.log((1 - zero) / zero))
+        return lambda logits, i: (logits[0] > at(least, i)).astype(jnp.int32)
+
+    def draw(logits: Array, i: Array) -> Array:
+        chances = jax.nn.softmax(jnp.pad(logits, ((1, 0), (0, 0))), 0)
+        chances = (1 - randomness) * chances + randomness / symbols
+        return (at(uniforms, i) > chances.cumsum(0)[:-1]).sum(0)
+
+    return draw
 
 
 def sample(policy: Any, weights: Any, uniforms: Array, randomness: Array, used: Array, symbols: int) -> Array:
     """[L, B] words, symbol by symbol up to position `used`, from one uniform number for each."""
     length, batch = uniforms.shape
     words = jnp.zeros((length, batch), jnp.int32)
+    draw = _drawer(uniforms, randomness, symbols)
     if type(policy) is not Policy:
 
         def plain(i: Array, words: Array) -> Array:
             logits = policy.apply(weights, observe(words, i, symbols)).T
-            return words.at[i].set(_draw(logits[1:] - logits[0], uniforms[i], randomness))
+            return words.at[i].set(draw(logits[1:] - logits[0], i))
 
         return lax.fori_loop(0, used, plain, words)
 
     by_symbol, by_position, rest = _layers(weights, length)
-    rest = [(kernel.T, bias[:, None]) for kernel, bias in rest]
 
     def choose(i: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
         total, words = carry
-        x = total + by_position[i][:, None]
-        for kernel, bias in rest:
-            x = kernel @ nn.relu(x) + bias
-        words = lax.dynamic_update_index_in_dim(words, _draw(x, uniforms[i], randomness), i, 0)
-        return total + _row(by_symbol[i], words[i]).T, words
+        drawn = draw(_logits(rest, total + at(by_position, i)[:, None]), i)
+        words = lax.dynamic_update_index_in_dim(words, drawn, i, 0, allow_negative_indices=False)
+        return total + _row(at(by_symbol, i), at(words, i)).T, words
 
-    unsigned = jnp.uint32(0), used.astype(jnp.uint32)
-    return lax.fori_loop(*unsigned, choose, (jnp.zeros((by_position.shape[1], batch)), words))[1]
+    return lax.fori_loop(0, used, choose, (jnp.zeros((by_position.shape[1], batch)), words))[1]
 
 
 def loss(policy: Any, weights: Any, words: Array, used: Array, symbols: int) -> Array:
@@ -97,14 +120,11 @@ def loss(policy: Any, weights: Any, words: Array, used: Array, symbols: int) -> 
             return total + _row(step[0], step[2]), total + step[1]
 
         start = jnp.zeros((words.shape[1], by_position.shape[1]))
-        _, x = lax.scan(add, start, (by_symbol, by_position, words))
-        x = x.reshape(words.size, -1)
-        for kernel, bias in rest:
-            x = nn.relu(x) @ kernel + bias
-        x = x.reshape(*words.shape, -1)
+        _, x = lax.scan(add, start, (by_symbol, by_position, words.astype(jnp.float32)))
+        x = _logits(rest, x.reshape(words.size, -1), 1).reshape(-1, *words.shape)
     else:
         x = jax.vmap(lambda i: policy.apply(weights, observe(words, i, symbols)))(jnp.arange(length))
-        x = x[..., 1:] - x[..., :1]
-    normaliser = jax.nn.softplus(x[..., 0]) if symbols == 2 else jnp.logaddexp(0, jax.nn.logsumexp(x, -1))
-    entropy = normaliser - (x * jax.nn.one_hot(words - 1, symbols - 1)).sum(-1)
+        x = jnp.moveaxis(x[..., 1:] - x[..., :1], -1, 0)
+    normaliser = jax.nn.softplus(x[0]) if symbols == 2 else jnp.logaddexp(0, jax.nn.logsumexp(x, 0))
+    entropy = normaliser - (x * jax.nn.one_hot(words - 1, symbols - 1, axis=0)).sum(0)
     return jnp.where(jnp.arange(length)[:, None] < used, entropy, 0).sum() / (used * words.shape[1])

@@ -38,7 +38,7 @@ class Landscape:
     coding: Coding
     score: Callable[[Tables, Any, Any], Score]  # of the tables, the arena's parameters and a decoded batch
     guide: Callable[[Tables, Any, Any], Score] | None = None  # a smoother score with the same witnesses
-    elementwise: bool = False  # whether a whole walk may become one kernel
+    counts_copies: bool = False  # see `backend.compiler_options`
 
     def evaluate(self, tables: Tables, parameters: Any, form: Form, guided: bool = False) -> Score:
         score = self.guide if guided and self.guide else self.score

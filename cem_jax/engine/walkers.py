@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax import backend, noise
+from cem_jax import noise
 from cem_jax.engine.problem import WALL, Landscape, Score
 from cem_jax.spaces.space import Form, Tables
 
@@ -82,12 +82,9 @@ def walk(
         )
         return form, now, best_form, best, _adjust(dials, loss, accepted, now)
 
-    def loop(form: Form) -> tuple[Form, Score, Form, Array, Dials]:
-        zeros = jnp.zeros(batch)
-        return lax.fori_loop(0, steps, step, (form, Score(zeros, zeros), form, walkers.best, walkers.dials))
-
-    form = coding.enter(tables, walkers.words.astype(jnp.int32))
-    form, _, best_form, best, dials = (backend.one_kernel(loop) if landscape.elementwise else loop)(form)
+    form, zeros = coding.enter(tables, walkers.words.astype(jnp.int32)), jnp.zeros(batch)
+    start = (form, Score(zeros, zeros), form, walkers.best, walkers.dials)
+    form, _, best_form, best, dials = lax.fori_loop(0, steps, step, start)
     both = coding.leave(tables, jnp.concatenate([form, best_form], -1)).astype(jnp.uint8)
     best_words = jnp.where(best > walkers.best, both[:, batch:], walkers.best_words)
     return Walkers(both[:, :batch], best_words, best, dials)

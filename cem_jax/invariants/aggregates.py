@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.folds import stored
+from cem_jax.folds import stored
 
 _NO_TERM = np.int32(-(2**31))  # the key of a NaN, and below that of every number
 

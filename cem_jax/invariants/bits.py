@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.folds import Index, at, fold, stored
+from cem_jax.folds import Index, at, fold, stored
 
 WORD = 32
 

@@ -5,7 +5,7 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax.invariants.batches import Graphs
-from cem_jax.invariants.folds import Index, at, fold, stored, widened
+from cem_jax.folds import Index, at, fold, stored, widened
 
 FAR = 1024  # the distance to a vertex that is not reached
 _LONG_AXIS = 64

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cem_jax.invariants.folds import Index, at, chain, stored
+from cem_jax.folds import Index, at, chain, stored
 from cem_jax.invariants.tridiagonal import TINY, Tridiagonal
 
 _BITS = 24  # of a float32

@@ -16,6 +16,7 @@ from jax import Array, lax
 
 from cem_jax import backend
 from cem_jax.errors import InputError
+from cem_jax.folds import at
 from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.bits import WORD, bit_rows
 from cem_jax.invariants.placements import Plan, Slots, leaf_terms, placements, plan, twin_orders
@@ -34,12 +35,11 @@ class Orbits(NamedTuple):
 def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
     """The copies on one placement of the core, [B], or on T placements, [T, B]."""
     words = range(len(rows))
-    row = [[rows[w, vertex] for w in words] for vertex in core]
-    word_of = [(vertex // WORD)[..., None] for vertex in core]
-    bit_of = [(vertex % WORD)[..., None] for vertex in core]
+    row = [[rows[w, vertex] if vertex.ndim else at(rows[w], vertex) for w in words] for vertex in core]
 
     def member(slot: int, w: int) -> Array:
-        return jnp.where(word_of[slot] == w, np.uint32(1) << bit_of[slot], np.uint32(0))
+        # A shift by 32 or more, or by what wrapped below 0, gives 0.
+        return np.uint32(1) << (core[slot] - np.uint32(WORD * w))[..., None]
 
     @functools.cache
     def common(slots: Slots) -> Array:
@@ -65,8 +65,8 @@ def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
         )
         ways = functools.reduce(operator.add, terms) // np.uint32(twin_orders(plan.leaves))
     if plan.edges:
-        joined = (rows[core[b] // WORD, core[a]] >> bit_of[b] for a, b in plan.edges)
-        ways = jnp.where(functools.reduce(operator.and_, joined) & 1, ways, 0)
+        missing = (member(b, w) & ~row[a][w] for a, b in plan.edges for w in words)
+        ways = jnp.where(functools.reduce(operator.or_, missing) == 0, ways, 0)
     return ways.astype(jnp.float32)
 
 
@@ -95,25 +95,23 @@ def count(
         last = orbits.last[first] if orbits else first
 
         def add(t: Array, part: Array) -> Array:
-            core = list(jnp.asarray(table)[t].astype(jnp.uint32))
+            core = list(at(jnp.asarray(table), t).astype(jnp.uint32))
             ways = _ways(how, rows, core, excess)
             if orbits and how.anchors > 1:
-                ways /= sum((vertex >= first).astype(jnp.float32) for vertex in core[: how.anchors])
+                inside = sum((vertex >= first).astype(jnp.uint32) for vertex in core[: how.anchors])
+                ways *= at(jnp.asarray(1 / np.arange(how.anchors + 1).clip(1), jnp.float32), inside)
             return part + ways
 
         bounds = jnp.asarray(index, jnp.uint32)[last]
         part = lax.fori_loop(bounds[0], bounds[order], add, zeros)
         return last + 1, total + (last + 1 - first) * part
 
-    def in_turn() -> Array:
-        return lax.while_loop(lambda carry: carry[0] < order, one_orbit, (jnp.int32(0), zeros))[1]
-
     if backend.layout().wide:
         blocks = -(-len(table) // _BLOCK)
         numbers = np.arange(blocks * -(-len(table) // blocks)).reshape(blocks, -1)
         total = lax.scan(all_at_once, zeros, (table[numbers % len(table)], numbers < len(table)))[0]
     else:
-        total = backend.one_kernel(in_turn)()
+        total = lax.while_loop(lambda carry: carry[0] < order, one_orbit, (jnp.int32(0), zeros))[1]
     spare = order - (pattern.order - how.isolated)
     total *= math.prod(jnp.maximum(spare - i, 0) / (i + 1) for i in range(how.isolated))
     return jnp.where(total > 0, jnp.maximum(jnp.round(total / how.repeats), 1), 0)

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.folds import at, product, stored, widened
+from cem_jax.folds import at, product, stored, widened
 
 TINY = 1e-20  # stands for a square that is zero, so that nothing divides 0 by 0
 _LAPACK_FROM = 56  # the order from which LAPACK, one matrix at a time in the cache, beats the whole batch

@@ -14,7 +14,8 @@ from cem_jax.engine.problem import WALL, Landscape, Problem, Score
 from cem_jax.errors import InputError
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.expressions import cost, evaluate, quotient_determines, unreached
-from cem_jax.notation.records import Comparison, Expression, Question
+from cem_jax.notation.records import Comparison, Expression, Pattern, Question
+from cem_jax.notation.vocabulary import walk
 from cem_jax.problems.arenas import GraphArenas, Scoring
 from cem_jax.problems.choices import Orders, SymmetryChoice
 from cem_jax.spaces.space import Coding
@@ -69,7 +70,8 @@ def _landscape(questions: tuple[Question, ...], coding: Coding) -> Landscape:
             violation += jnp.where(excess > 1 + 1e-5, jnp.log(excess), 0)
         return admissible(Score(value, violation), batch, question.connected, question.directed)
 
-    return Landscape(coding, score)
+    named = (part for expressions in choices for expression in expressions for part in walk(expression))
+    return Landscape(coding, score, counts_copies=any(isinstance(part, Pattern) for part in named))
 
 
 def smaller(orders: range, found: int) -> range:

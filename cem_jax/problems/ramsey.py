@@ -35,7 +35,7 @@ def _landscape(patterns: tuple[Pattern, ...], size: int) -> Landscape:
         return Score(-sum(counts[1:], counts[0]), jnp.zeros_like(counts[0]))
 
     guide = functools.partial(score, excess=True)
-    return Landscape(colouring_coding(size, len(patterns)), score, guide, elementwise=True)
+    return Landscape(colouring_coding(size, len(patterns)), score, guide, counts_copies=True)
 
 
 @functools.partial(jax.jit, static_argnums=0)

@@ -4,9 +4,10 @@ import functools
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from cem_jax import noise
+from cem_jax.folds import at, stored
 from cem_jax.invariants.batches import Graphs
 from cem_jax.spaces.orbits import OrbitTables
 from cem_jax.spaces.space import Coding
@@ -21,7 +22,7 @@ def _lookup(words: Array, position: Array) -> Array:
 
 
 def _decode(tables: OrbitTables, words: Array) -> Graphs:
-    return Graphs(_lookup(words, tables.position).astype(jnp.float32), tables.order)
+    return Graphs(stored(_lookup(words, tables.position).astype(jnp.float32)), tables.order)
 
 
 def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Array:
@@ -30,10 +31,14 @@ def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Arra
     positions = jnp.arange(length)[:, None]
     kind = noise.uniform(key, 0, (batch,))
     # The first edge after a random position is nearly a uniform edge, at the cost of one reduction.
-    offsets = noise.below(key, 1, tables.length, (3, batch))
-    ahead = positions - offsets[:2, None]
-    ahead = jnp.where(ahead < 0, ahead + tables.length, ahead)
-    gap = jnp.where((words > 0) & (positions < tables.length), ahead, tables.length - 1).min(1)
+    offsets = stored(noise.below(key, 1, tables.length, (3, batch)))
+
+    def nearer(position: Array, gap: Array) -> Array:
+        ahead = position - offsets[:2]
+        ahead = jnp.where(ahead < 0, ahead + tables.length, ahead)
+        return jnp.where(at(words, position) > 0, jnp.minimum(gap, ahead), gap)
+
+    gap = lax.fori_loop(0, tables.length, nearer, jnp.full((2, batch), tables.length - 1))
     edges = offsets[:2] + gap
     edges = jnp.where(edges < tables.length, edges, edges - tables.length)
     end = 0 if directed else noise.below(key, 2, 2, (2, batch))
@@ -42,16 +47,18 @@ def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Arra
 
     switch = (kind >= _FOLLOW) & (kind < _SWITCH)
     partner = jnp.where(kind < _REWIRE, w, jnp.where(switch, d, c))
-    added = jnp.where(kind < _ADD, offsets[2], tables.position[a, partner])
-    adds = (positions == added) & (kind >= _DELETE) | (positions == tables.position[c, b]) & switch
-    deletes = (positions == edges[0]) & ((kind < _DELETE) | (kind >= _ADD) & (kind < _SWITCH))
-    edited = jnp.where(adds, 1, jnp.where(deletes | (positions == edges[1]) & switch, 0, words))
+    added = jnp.where(kind < _DELETE, -1, jnp.where(kind < _ADD, offsets[2], tables.position[a, partner]))
+    deleted = jnp.where((kind < _DELETE) | (kind >= _ADD) & (kind < _SWITCH), edges[0], -1)
+    also_added, also_deleted = jnp.where(switch, jnp.stack([tables.position[c, b], edges[1]]), -1)
+    changes = stored((added, also_added, deleted, also_deleted))
+    hits = [positions == change for change in changes]
+    edited = jnp.where(hits[0] | hits[1], 1, jnp.where(hits[2] | hits[3], 0, words))
 
     # Vertex v becomes a twin of u. All walkers share the pair, so this moves whole rows of the batch.
     u, v = noise.below(key, 4, tables.order, (2,))
     i, j = jnp.where(tables.ends == v, u, tables.ends)
-    cloned = jnp.where((i == j)[:, None], w & 1, _lookup(words, tables.position[i, j]))
-    return jnp.where(kind < _CLOSE, edited, cloned)
+    source, between, joined, clones = stored((tables.position[i, j], i == j, w & 1, kind >= _CLOSE))
+    return stored(jnp.where(clones, jnp.where(between[:, None], joined, _lookup(words, source)), edited))
 
 
 @functools.cache

@@ -14,6 +14,7 @@ from jax import Array, lax
 
 from cem_jax import noise
 from cem_jax.errors import InputError
+from cem_jax.folds import stored
 from cem_jax.invariants.batches import Quotients
 from cem_jax.spaces.realising import realise
 from cem_jax.spaces.space import Coding
@@ -48,8 +49,8 @@ def _gcd(a: Array, b: Array) -> Array:
 def _decode(tables: QuotientTables, words: Array) -> Quotients:
     cell = jnp.arange(CELLS)[:, None]
     used = cell < tables.cells
-    parent = words[_START[:-1]] % jnp.maximum(cell, 1)
-    up, down = (words[_START[:-1] + offset] + 1.0 for offset in (1, 2))
+    parent = jnp.minimum(words[_START[:-1]], cell - 1)
+    parent, up, down = stored((parent, *(words[_START[:-1] + offset] + 1.0 for offset in (1, 2))))
 
     def add_cell(child: Array, sizes: Array) -> Array:
         edges = jnp.where(cell == parent[child], sizes, 0).sum(0) * down[child]
@@ -57,18 +58,18 @@ def _decode(tables: QuotientTables, words: Array) -> Quotients:
         return jnp.minimum(jnp.round(jnp.where(cell == child, edges, sizes * up[child]) / common), _LARGEST)
 
     sizes = lax.fori_loop(1, tables.cells, add_cell, (cell == 0) * jnp.ones_like(up))
-    size = jnp.maximum(sizes, 1)
+    size = stored(jnp.maximum(sizes, 1))
     counts = words[_COUNTS] * jnp.round(size / _gcd(size[:, None], size))
-    is_parent = (parent[:, None] == cell) & (cell > 0)[:, None]
+    is_parent = parent[:, None] == cell
     counts = jnp.where(is_parent, up[:, None], jnp.where(is_parent.swapaxes(0, 1), down, counts))
-    counts = jnp.where(used & used[:, None], counts, 0)
+    counts = stored(jnp.where(used & used[:, None], counts, 0))
 
     own = jnp.where(used & ~tables.doubled, words[np.diag(_COUNTS)], 0)
     covers = 1 + tables.doubled
     needed = jnp.maximum(counts.max(0), own + 1) / size
     times = jnp.ceil(jnp.maximum(needed.max(0), tables.least / (covers * sizes.sum(0))) - 1e-4)
-    times += (own * sizes * times % 2).max(0)
-    return Quotients(counts, sizes * times, tables.doubled)
+    times += ((own * sizes * times).astype(jnp.int32) & 1).max(0)
+    return Quotients(counts, stored(sizes * times), tables.doubled)
 
 
 def _move(tables: QuotientTables, words: Array, key: Array) -> Array:
@@ -86,6 +87,7 @@ def _move(tables: QuotientTables, words: Array, key: Array) -> Array:
     position = jnp.where(chance < np.array([[1], [0.6], [0.2]]), jnp.where(kind < 0.7, in_tree, other), -1)
     change = jnp.where(sign < 0.5, -1, 1) * (1 + (how > 0.8) + 2 * (how > 0.92))
     change = jnp.where((how < 0.15) & (kind > 0.7), -_SYMBOLS, change)
+    position, change = stored((position, change))
     positions = jnp.arange(_LENGTH)[:, None]
     return jnp.clip(
         words + sum(jnp.where(positions == p, c, 0) for p, c in zip(position, change)), 0, _SYMBOLS - 1
@@ -115,8 +117,9 @@ class QuotientSpace:
         sizes, tree = np.ones(1, int), []
         for child in range(1, cells):
             parent, up, down = word[_START[child] : _START[child] + 3] + np.array([0, 1, 1])
-            tree.append((child, parent % child, up, down))
-            sizes = np.append(sizes * up, sizes[parent % child] * down)
+            parent = min(parent, child - 1)
+            tree.append((child, parent, up, down))
+            sizes = np.append(sizes * up, sizes[parent] * down)
             sizes //= np.gcd.reduce(sizes)
         counts = word[_COUNTS[:cells, :cells]] * sizes // np.gcd.outer(sizes, sizes)
         for child, parent, up, down in tree:
