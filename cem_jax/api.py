@@ -52,7 +52,7 @@ def sweep(
     quiet: bool = False,
     **options: Any,
 ) -> list[Result]:
-    """One result for each problem and seed. The options are the fields of Statement, Settings and Learning."""
+    """One result for each problem and seed. Options are the fields of Statement, Settings and Learning."""
     statement, settings, learning = _records(options, Statement, Settings, Learning)
     problems = statement.problems()
     seeds = parse_numbers(as_text(seeds), "--seeds", 0, 2**63 - 1)
@@ -122,7 +122,7 @@ class Loop(NamedTuple):
 
 
 def cross_entropy(**options: Any) -> Loop:
-    """`init` and `step` for one problem in one space. The options are the fields of Statement and Learning."""
+    """`init` and `step` for one problem in one space. Options are the fields of Statement and Learning."""
     statement, learning = _records(options, Statement, Learning)
     problem, *others = statement.problems()
     arena, *more = problem.plain(problem.orders)

@@ -19,7 +19,8 @@ _LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
 
 class Progress:
     def __init__(self, quiet: bool, tensorboard: Path | None):
-        self._quiet, self._bar, self._writer = quiet, None, None
+        self._quiet, self._writer = quiet, None
+        self._bar: Any = None
         self._printed = self._logged = -math.inf
         if tensorboard:
             try:
@@ -45,11 +46,12 @@ class Progress:
                     )
         if self._quiet:
             return
-        status = f"generation {search.generations:,}, best {best:.6g}, {search.evaluations / search.seconds:,.0f} graphs/s"
+        rate = search.evaluations / search.seconds
+        status = f"generation {search.generations:,}, best {best:.6g}, {rate:,.0f} graphs/s"
         status += "" if math.isnan(search.diversity) else f", diversity {search.diversity:.2f}"
         if sys.stdout.isatty():
             shape = "{percentage:3.0f}% of the budget |{bar:12}| {desc}"
-            self._bar: Any = self._bar or tqdm(total=1, file=sys.stdout, bar_format=shape, leave=False)
+            self._bar = self._bar or tqdm(total=1, file=sys.stdout, bar_format=shape, leave=False)
             self._bar.set_description_str(status, refresh=False)
             self._bar.update(min(1, search.budget()[0]) - self._bar.n)
         elif now - self._printed > _LINE_EVERY:
@@ -79,9 +81,9 @@ def summary(results: list[Result]) -> str:
         found = [r for r in group if r.found]
         best = max(found or group, key=lambda r: r.rank)
         orders = sorted({r.n for r in found or [best]})
-        lines.append(
-            f"{name:{width}}  {f'{len(found)}/{len(group)}':>9}  {f'{median:.2f}' if median < math.inf else '-':>8}  "
-            f"{'-' if best.score is None else f'{best.score:.6g}':>12}  {','.join(map(str, orders))}"
-        )
+        seconds = f"{median:.2f}" if median < math.inf else "-"
+        score = "-" if best.score is None else f"{best.score:.6g}"
+        share = f"{len(found)}/{len(group)}"
+        lines.append(f"{name:{width}}  {share:>9}  {seconds:>8}  {score:>12}  {','.join(map(str, orders))}")
     total = sum(result.found for result in results)
     return "\n".join([*lines, f"Found in {total} of {len(results)} searches ({total / len(results):.0%})."])

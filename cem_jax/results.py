@@ -80,7 +80,7 @@ class Result:
 
     @property
     def graph(self) -> nx.Graph:
-        """With two colours, the edges of colour 1. With more, a complete graph whose edges have a `colour`."""
+        """With two colours, the edges of colour 1. With more, all edges, each with its `colour`."""
         if self.colours > 2:
             pairs = itertools.combinations(range(self.n), 2)
             return nx.Graph((i, j, {"colour": int(self.matrix[i, j])}) for i, j in pairs)
@@ -138,26 +138,23 @@ class Result:
         return f"<{self.headline}; n={self.n}, seed {self.seed}, {self.seconds:.2f} s>"
 
     def __str__(self) -> str:
-        facts = {
-            **({} if self.found else {"best graph": self.verdict.statement}),
-            "vertices": self.n,
-            **(
-                {}
-                if self.score is None or (self.colours and self.found)
-                else {"score": f"{self.score + 0:.9g}"}
-            ),
-            **({"check": self.verdict.check} if self.found else {}),
-            **self.verdict.figures,
-            **{
-                key.replace("_", " "): v
-                for key, v in self.structure.items()
-                if key not in ("parts", "generators")
-            },
-            "search": f"seed {self.seed}, {self.seconds:.2f} s and {self.compile_seconds:.1f} s of compilation, "
-            f"{self.generations:,} generations, {self.evaluations:,} graphs",
-            **({"ended": f"because {self.reason}"} if self.reason else {}),
-            "graph6" if self.graph6 else "matrix": self.graph6 or "\n" + self.text,
+        facts: dict[str, Any] = {} if self.found else {"best graph": self.verdict.statement}
+        facts["vertices"] = self.n
+        if self.score is not None and not (self.colours and self.found):
+            facts["score"] = f"{self.score + 0:.9g}"
+        if self.found:
+            facts["check"] = self.verdict.check
+        facts |= {name: value for name, value in self.verdict.figures.items() if name != "n"}
+        facts |= {
+            k.replace("_", " "): v for k, v in self.structure.items() if k not in ("parts", "generators")
         }
+        facts["search"] = (
+            f"seed {self.seed}, generation {self.generations:,}, {self.evaluations:,} graphs scored"
+        )
+        facts["time"] = f"{self.seconds:.2f} s, and {self.compile_seconds:.1f} s of compilation"
+        if self.reason:
+            facts["ended"] = f"because {self.reason}"
+        facts |= {"graph6": self.graph6} if self.graph6 else {"matrix": "\n" + self.text}
         return "\n".join([self.headline, *(f"  {name}: {value}" for name, value in facts.items())])
 
     def _repr_html_(self) -> str:

@@ -51,7 +51,7 @@ _FLAGS = (
 _DISTRIBUTED = flags.DEFINE_bool(
     "distributed", False, "Share the models among the hosts of a Slurm job or TPU pod,"
 )
-_CLUSTER = (
+_CLUSTER: tuple[Any, ...] = (
     flags.DEFINE_string("coordinator", None, "or among hosts that meet at host 0's ADDRESS:PORT,"),
     flags.DEFINE_integer("hosts", None, "this many of them,"),
     flags.DEFINE_integer("host", None, "of which this is the one with this number, from 0."),

@@ -32,7 +32,10 @@ def main() -> None:
             options = {"method": method, "models": models, "symmetry": "none", "stop_on_find": False}
             warm_up = cem_jax.search(**case, **options, generations=1, quiet=True)
             result = cem_jax.search(**case, **options, time_limit=args.seconds, quiet=True)
-            print(f"{row} {result.evaluations / result.seconds:,.0f} | {warm_up.compile_seconds:.1f} |", flush=True)
+            print(
+                f"{row} {result.evaluations / result.seconds:,.0f} | {warm_up.compile_seconds:.1f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

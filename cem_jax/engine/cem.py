@@ -36,6 +36,8 @@ class Info(NamedTuple):
 class CrossEntropy:
     landscape: Landscape
     learning: Learning
+    # With `editing`, about half of the models choose changes to their best word (arXiv:2509.01607).
+    editing: bool = False
 
     @property
     def policy(self) -> Any:
@@ -62,6 +64,8 @@ class CrossEntropy:
             noise.fold(state.key, state.generation), 0, (coding.length, learning.batch_size)
         )
         words = policies.sample(self.policy, state.weights, uniforms, state.randomness, used, coding.symbols)
+        base = jnp.where(state.key[0] & 1, state.survivors[:, :1], 0)
+        words = (words + base) % coding.symbols if self.editing else words
         info = Info(words, self.landscape.rank(tables, parameters, words))
 
         # Fixed numbers are selected, as ties would defeat a percentile. Among equals the newer word wins.
@@ -69,6 +73,7 @@ class CrossEntropy:
         scores, best = lax.top_k(scores, max(learning.elites, learning.survivors))
         words = jnp.hstack([words, state.survivors])[:, best]
         elites = words[:, : learning.elites]
+        elites = (elites - base) % coding.symbols if self.editing else elites
         gradient = jax.grad(policies.loss, 1)(self.policy, state.weights, elites, used, coding.symbols)
         updates, optimizer = self.optimizer.update(gradient, state.optimizer, state.weights)
 

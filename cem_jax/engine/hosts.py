@@ -1,4 +1,4 @@
-"""Several hosts running one command. All take the same decisions from the same data; host 0 owns the files."""
+"""Several hosts running one command. All decide alike from the same data; host 0 owns the files."""
 
 import pickle
 from collections.abc import Callable
@@ -32,6 +32,7 @@ def connect(coordinator: str | None = None, hosts: int | None = None, host: int 
             hosts,
             host,
             cluster_detection_method="deactivate" if coordinator else None,
+            heartbeat_timeout_seconds=15,
             coordinator_bind_address=coordinator,
         )
     except (ValueError, RuntimeError) as error:

@@ -9,13 +9,10 @@ from cem_jax.engine.local import Local
 from cem_jax.engine.networks import Networks, oversize
 from cem_jax.engine.problem import Stage, Turn
 from cem_jax.engine.race import Entry
-from cem_jax.engine.walkers import E
 
-_HEAD_START = E(
-    "HEAD", 4e9
-)  # nanoseconds of work for the walkers alone: about what compiling the networks costs
-_SHARE = (E("SH0", 0.05), E("SH1", 0.6))  # the networks' least and greatest share of the work
-_PATIENCE = 150  # generations without progress before a network restarts; a fifth of that once it is uniform
+_HEAD_START = 4e9  # nanoseconds of work for the walkers alone: about what compiling the networks costs
+_SHARE = (0.05, 0.6)  # the networks' least and greatest share of the work
+_PATIENCE = 150  # stalled generations before a network restarts; a fifth of that once its samples are alike
 
 
 class Hybrid(Local):
@@ -26,6 +23,8 @@ class Hybrid(Local):
         self._share = 3 * _SHARE[0]
         self._credit = self._seen_work = 0.0
         self._restarts = 0
+        self._entry: Entry
+        self._best: float  # of that entry, at the networks' last turn
 
     def run(self, most: int, threshold: float, goal: float) -> Turn | None:
         self.settle(threshold)
@@ -40,10 +39,8 @@ class Hybrid(Local):
         turn = networks.run(most, threshold)
         self._credit -= networks.work - before
         entry = self._entry
-        for model, words in enumerate(networks.words):
-            team = entry.teams[model % len(entry.teams)]
-            worst = np.where(team.walkers.best == -np.inf, np.inf, team.walkers.best).argmin()
-            team.place(np.array([worst]), words[:, :1], sampled=True)
+        for team, words in zip(entry.teams, networks.words[np.argsort(-turn.scores)]):
+            team.offered = words[:, 0]
         if entry.best > self._best:
             self._share += 0.4 * (_SHARE[entry.sampled] - self._share)
         self._best = entry.best
@@ -52,7 +49,7 @@ class Hybrid(Local):
         stalled = networks.stalled > np.where(networks.diversity < 0.02, _PATIENCE / 5, _PATIENCE)
         if stalled.any():
             networks.restart(stalled, self._keys())
-            self._restarts += stalled.sum()
+            self._restarts += int(stalled.sum())
         return turn
 
     def _leading_networks(self) -> Networks | None:
@@ -64,6 +61,6 @@ class Hybrid(Local):
                 return None
             if self._networks is None or leader is not self._entry:
                 self._entry, self._best = leader, leader.best
-                self._networks = Networks(leader.arena, self._learning, self._keys())
+                self._networks = Networks(leader.arena, self._learning, self._keys(), editing=True)
             self._restarts = 0
         return self._networks

@@ -7,24 +7,28 @@ import jax
 import numpy as np
 
 from cem_jax import backend
+from cem_jax.engine import annealing, tabu
 from cem_jax.engine import models as axis
-from cem_jax.engine.problem import Landscape, Stage, Turn, candidates
+from cem_jax.engine.problem import Landscape, Stage, Turn, Walkers, candidates
 from cem_jax.engine.race import Entry, Race
 from cem_jax.engine.teams import Team
-from cem_jax.engine.walkers import E, Walkers, walk
 from cem_jax.spaces.space import resize
 
 _TURN = (
-    E("T0", 2e6),
-    E("T1", 20e6),
+    2e6,
+    20e6,
 )  # nanoseconds of a CPU core for each model: short at first, so that finds come soon
+_FEW_WALKERS = 4
+_LEAST_STEPS = 6
 _REMEMBERED = 64  # arenas whose best word goes into a checkpoint
 
 
 def turn(landscape: Landscape, own: tuple, shared: tuple) -> Walkers:
     """Models side by side on an accelerator take the same number of steps; others each take their own."""
-    *arguments, steps = own
-    return walk(landscape, *arguments, shared[0] if backend.layout().wide else steps, shared[1])
+    walkers, tables, parameters, key, steps = own
+    steps = shared[0] if backend.layout().wide else steps
+    walk = tabu.walk if landscape.coding.neighbours else annealing.walk
+    return walk(landscape, walkers, tables, parameters, key, steps, shared[1])
 
 
 @functools.lru_cache(maxsize=256)
@@ -46,14 +50,24 @@ class Local:
         entries = self.race.next(self._models, work)
         if not entries:
             return None
-        count = backend.layout().walkers
-        steps = np.array([np.clip(work / (backend.CPU.walkers * entry.arena.cost), 2, 2**20) for entry in entries], np.int32)
+        coding = entries[0].arena.landscape.coding
+        # For each kind of walk: its walkers, its dials, and the graphs that one step scores.
+        if coding.neighbours:
+            count, dials = 1, coding.length
+            scored = np.array([entry.arena.space.length * (coding.symbols - 1) for entry in entries])
+            lanes = -(-scored // backend.CPU.walkers) * backend.CPU.walkers
+        else:
+            count = _FEW_WALKERS if entries[0].arena.one_by_one else backend.layout().walkers
+            dials, scored = len(annealing.Dials._fields), np.full(len(entries), count)
+            lanes = np.minimum(scored, backend.CPU.walkers)
+        costs = lanes * [entry.arena.cost for entry in entries]
+        steps = np.clip(work / costs, _LEAST_STEPS, 2**20).astype(np.int32)
         if backend.layout().wide:
             steps[:] = np.clip(steps.min(), 16, 1000)
         turns: Counter[Entry] = Counter()
         for entry in entries:
             if turns[entry] == len(entry.teams):
-                entry.teams.append(Team(self._fresh(entry, count)))
+                entry.teams.append(Team(self._fresh(entry, count), dials))
             self._walked.append((entry, entry.teams[turns[entry]]))
             turns[entry] += 1
 
@@ -65,13 +79,13 @@ class Local:
 
         arrays, tree = jax.tree.flatten(walkers)
         for model, (entry, team) in enumerate(self._walked):
-            team.walked(tree.unflatten([array[model].copy() for array in arrays]), steps[model])
-            entry.evaluations += int(steps[model]) * count
-        self.race.charge(work, [backend.CPU.walkers * entry.arena.cost * int(s) for entry, s in zip(entries, steps)])
+            team.walked(jax.tree.unflatten(tree, [array[model].copy() for array in arrays]), steps[model])
+            entry.evaluations += int(steps[model]) * int(scored[model])
+        self.race.charge(work, (costs * steps).tolist())
         found = candidates(
             [entry.arena.space for entry in entries], walkers.best_words, walkers.best, threshold
         )
-        return Turn(1, int(steps.sum()) * count, walkers.best.max(1), found)
+        return Turn(1, int(steps @ scored), walkers.best.max(1), found)
 
     def settle(self, threshold: float) -> None:
         """Takes stock of the last turn, now that its candidates have been checked.

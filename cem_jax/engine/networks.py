@@ -73,9 +73,9 @@ def oversize(arenas: list[Arena], learning: Learning, models: int) -> str | None
 
 
 class Networks:
-    def __init__(self, arena: Arena, learning: Learning, keys: np.ndarray):
+    def __init__(self, arena: Arena, learning: Learning, keys: np.ndarray, editing: bool = False):
         self.arena, self._learning, self._models = arena, learning, len(keys)
-        self._init, self._chunk = _programs(CrossEntropy(arena.landscape, learning), len(keys))
+        self._init, self._chunk = _programs(CrossEntropy(arena.landscape, learning, editing), len(keys))
         self._state = self._init(axis.spread(keys), ())
         self.generation = 0
         self.stalled = np.zeros(len(keys), int)
@@ -90,7 +90,7 @@ class Networks:
         return self.generation * self._models * self._cost
 
     def run(self, most: int, threshold: float) -> Turn:
-        """Runs to the end of a chunk. Those lie at fixed generations, so a resumed run meets the same ones."""
+        """Runs to the end of a chunk. Those lie at fixed generations, so a resumed run meets the same."""
         size = int(np.clip(_CHUNK / self._cost, 1, 50))
         generations = min(most, size - self.generation % size)
         space = self.arena.space
@@ -114,7 +114,7 @@ class Networks:
         arena = self.arena
 
         def score(words: Array, shared: tuple) -> Array:
-            return arena.landscape.rank(*shared, words)
+            return arena.landscape.rank(shared[0], shared[1], words)
 
         scores = axis.Program(score, self._models)(axis.spread(words), (arena.space.tables, arena.parameters))
         state = axis.gather(self._state, self._models)
@@ -131,7 +131,7 @@ class Networks:
         saved = [arrays.get(name) for name in _names(self._state)]
         if any(a is None or a.shape != (self._models, *leaf.shape[1:]) for a, leaf in zip(saved, leaves)):
             raise InputError("The checkpoint's networks do not fit these settings.")
-        self._state = axis.spread(tree.unflatten(saved))
+        self._state = axis.spread(jax.tree.unflatten(tree, saved))
         self.generation = int(arrays["generation"][0])
 
 

@@ -6,13 +6,15 @@ row for each symbol chosen, so the same function is computed without ever buildi
 """
 
 from collections.abc import Callable
-from cem_jax.folds import at, stored
 from typing import Any
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
+
+from cem_jax.folds import at, fold, stored
 
 
 class Policy(nn.Module):
@@ -52,7 +54,7 @@ def _row(rows: Array, symbols: Array) -> Array:
     if len(rows) == 1:
         return symbols[:, None] * rows[0]
     if len(rows) <= 5:
-        return sum((symbols == i + 1).astype(row.dtype)[:, None] * row for i, row in enumerate(rows))
+        return fold(jnp.add, lambda i: (symbols == i + 1).astype(rows.dtype)[:, None] * rows[i], len(rows))
     return jnp.pad(rows, ((1, 0), (0, 0)))[symbols.astype(jnp.int32)]
 
 
@@ -81,7 +83,9 @@ def _drawer(uniforms: Array, randomness: Array, symbols: int) -> Callable[[Array
     def draw(logits: Array, i: Array) -> Array:
         chances = jax.nn.softmax(jnp.pad(logits, ((1, 0), (0, 0))), 0)
         chances = (1 - randomness) * chances + randomness / symbols
-        return (at(uniforms, i) > chances.cumsum(0)[:-1]).sum(0)
+        return (
+            at(uniforms, i) > jnp.matmul(np.tri(symbols, dtype="f4")[:-1], chances, precision="highest")
+        ).sum(0)
 
     return draw
 

@@ -58,6 +58,9 @@ class Arena:
     cost: float  # rough nanoseconds for one score on a CPU core. Work is shared out by this, not by a clock
     parameters: Any = ()
     unit: float = 1.0  # scores are divided by this when arenas are compared
+    one_by_one: bool = (
+        False  # whether a batch is no quicker than its graphs in turn; few walkers then go further
+    )
     looser: Callable[[], list["Arena"]] = list  # arenas with less symmetry, which hold all of these graphs
 
 
@@ -103,6 +106,22 @@ class Stage(NamedTuple):
     learning: Learning
     seed: int
     generation: int  # at which the stage begins
+
+
+class Walkers(NamedTuple):
+    """One model's local search."""
+
+    words: Any  # [L, B] uint8
+    best_words: Any  # [L, B] uint8, since each walker's restart
+    best: Any  # [B] their ranks
+    dials: Any  # [D, B] what else the kind of walk remembers; all 0 at a fresh start
+
+    def moved(
+        self, coding: Coding, tables: Tables, form: Form, best_form: Form, best: Array, dials: Array
+    ) -> "Walkers":
+        both = coding.leave(tables, jnp.concatenate([form, best_form], -1)).astype(jnp.uint8)
+        words, best_words = jnp.split(both, 2, -1)
+        return Walkers(words, jnp.where(best > self.best, best_words, self.best_words), best, dials)
 
 
 class Candidate(NamedTuple):

@@ -12,12 +12,10 @@ import numpy as np
 
 from cem_jax.engine.problem import Arena, Family, Landscape
 from cem_jax.engine.teams import Team
-from cem_jax.engine.walkers import E
 
-_NEWCOMERS = E("NEW", 0.3)  # their share of a family's work
-_FREED = E("FREED", 0.15)  # the share for near misses, set free in a smaller group, where there is symmetry
+_NEWCOMERS = 0.3  # their share of a family's work
+_FREED = 0.15  # the share for near misses, set free in a smaller group, where there is symmetry
 _EXHAUSTED = 30  # times as many scores as an arena has words
-_ZIPF = E("ZIPF", 1.0)
 
 
 @dataclass(eq=False)
@@ -69,7 +67,7 @@ class _Heat:
             self._spent = np.append(self._spent, 0)
         elif not self._ranked:
             return None
-        index = -1 if entry else np.argmin((self._spent + work) * np.arange(1, len(self._spent) + 1) ** _ZIPF)
+        index = -1 if entry else np.argmin((self._spent + work) * np.arange(1, len(self._spent) + 1))
         self._spent[index] += work
         self._work += work
         return self._ranked[index]
@@ -92,7 +90,8 @@ class Race:
             self._open(self._unopened.pop(0))
         for heat in self._heats:
             heat.rerank()
-        heats, chosen = list(self._heats), []
+        heats = list(self._heats)
+        chosen: list[tuple[_Heat, Entry]] = []
         while heats and len(chosen) < count:
             heat = min(heats, key=lambda heat: heat.due)
             if entry := heat.pick(work):

@@ -4,24 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cem_jax.engine.walkers import Dials, E, Walkers
+from cem_jax.engine.problem import Walkers
 
-_PATIENCE = E("PAT", 30)  # steps without a better word, for each symbol of the word
-_FROM_BEST = E("FB", 0.5)  # the share of restarts that begin at the team's best word
-_CULL = E("CULL", 0.0)
+_PATIENCE = 30  # steps without a better word, for each symbol of the word
+_FROM_BEST = 0.5  # the share of restarts that begin at the team's best word
 
 
 class Team:
-    def __init__(self, words: np.ndarray):
+    def __init__(self, words: np.ndarray, dials: int):
         count = words.shape[1]
-        best = np.full(count, -np.inf, np.float32)
-        self.walkers = Walkers(words, words.copy(), best, Dials(*np.zeros((3, count), np.float32)))
+        self.walkers = Walkers(
+            words, words.copy(), np.full(count, -np.inf, "f4"), np.zeros((dials, count), "f4")
+        )
         self._age, self._best_age = np.zeros((2, count), int)
-        self.sampled = np.zeros(count, bool)  # the walkers that began at a network's word
+        self.offered: np.ndarray | None = None  # a network's word, for the next walker to restart
+        self.sampled = np.zeros(count, bool)  # the walkers that began at such a word
 
     def walked(self, walkers: Walkers, steps: int) -> None:
         self._age += steps
-        self._steps = steps
         rose = walkers.best - 1e-5 * np.abs(walkers.best) > self.walkers.best
         self._best_age[rose] = self._age[rose]
         self.walkers = walkers
@@ -31,19 +31,22 @@ class Team:
     ) -> None:
         """Restarts the walkers that have stalled, and those whose best word is worth nothing."""
         idle = self._age - self._best_age
-        stalled = (idle > np.maximum(_PATIENCE * length, self._best_age)) | (worth == -np.inf)
-        again = stalled & (rng.random(len(worth)) < _FROM_BEST)
-        again[np.argsort(worth)[: rng.binomial(len(worth), min(0.5, _CULL * self._steps / length))]] = True
-        again &= worth.max() > -np.inf
-        if again.any():
-            self.place(again, self.walkers.best_words[:, [worth.argmax()]])
-        if (anew := stalled & ~again).any():
-            self.place(anew, fresh(anew.sum()))
-            for dial in self.walkers.dials:
-                dial[anew] = 0
-
-    def place(self, which: np.ndarray, words: np.ndarray, sampled: bool = False) -> None:
-        self.sampled[which] = sampled
-        self.walkers.words[:, which] = words
-        self.walkers.best[which] = -np.inf
-        self._age[which] = self._best_age[which] = 0
+        # A quarter of the walkers give up soon, and so try many starts.
+        patience = _PATIENCE * np.where(np.arange(len(worth)) % 4 == 3, 1, length)
+        stalled = (idle > np.maximum(patience, self._best_age)) | (worth == -np.inf)
+        if not stalled.any():
+            return
+        words, best_words, best, dials = self.walkers
+        again = stalled & (rng.random(len(worth)) < _FROM_BEST) & (worth.max() > -np.inf)
+        anew = np.flatnonzero(stalled & ~again)
+        words[:, again] = best_words[:, [worth.argmax()]]
+        best[stalled], self.sampled[stalled], self._age[stalled], self._best_age[stalled] = (
+            -np.inf,
+            False,
+            0,
+            0,
+        )
+        if len(anew):
+            words[:, anew], dials[:, anew] = fresh(len(anew)), 0
+            if self.offered is not None:
+                words[:, anew[0]], self.sampled[anew[0]], self.offered = self.offered, True, None

@@ -4,8 +4,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.batches import Graphs
 from cem_jax.folds import Index, at, fold, stored, widened
+from cem_jax.invariants.batches import Graphs
 
 FAR = 1024  # the distance to a vertex that is not reached
 _LONG_AXIS = 64

@@ -4,8 +4,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.bits import bit_rows, cardinality, pack, unpack
 from cem_jax.folds import stored
+from cem_jax.invariants.bits import bit_rows, cardinality, pack, unpack
 
 _PRIME = 32749  # three products of residues fit in a uint32
 _DRAWS = 2

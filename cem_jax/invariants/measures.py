@@ -6,9 +6,9 @@ from functools import cached_property, partial
 import jax.numpy as jnp
 from jax import Array
 
+from cem_jax.folds import product, stored
 from cem_jax.invariants import bits, distances, independence, matching, spectra
 from cem_jax.invariants.batches import Graphs, Quotients
-from cem_jax.folds import product, stored
 from cem_jax.invariants.tridiagonal import Tridiagonal, lanczos, start_vector, tridiagonalise
 
 # Each matrix as (a, b) in a D + b A, for the degrees D and the adjacency matrix A.

@@ -63,7 +63,7 @@ def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
             np.uint32(sign % 2**32) * math.prod(map(common, factors))
             for factors, sign in leaf_terms(plan.leaves).items()
         )
-        ways = functools.reduce(operator.add, terms) // np.uint32(twin_orders(plan.leaves))
+        ways = jnp.asarray(functools.reduce(operator.add, terms)) // np.uint32(twin_orders(plan.leaves))
     if plan.edges:
         missing = (member(b, w) & ~row[a][w] for a, b in plan.edges for w in words)
         ways = jnp.where(functools.reduce(operator.or_, missing) == 0, ways, 0)
@@ -86,7 +86,7 @@ def count(
     how = plan(pattern, size)
     table, index = placements(how, size)
 
-    def all_at_once(total: Array, block: tuple[Array, Array]) -> tuple[Array, None]:
+    def all_at_once(total: Array, block: tuple) -> tuple[Array, None]:
         ways = _ways(how, rows, list(block[0].astype(jnp.uint32).T), excess)
         return total + jnp.where(block[1][:, None], ways, 0).sum(0), None
 
@@ -133,7 +133,7 @@ def countable(patterns: Sequence[Pattern], size: int) -> bool:
 
 
 def cost(pattern: Pattern, size: int, lasts: np.ndarray | None = None) -> float:
-    """Rough nanoseconds a graph on a CPU core, given the last vertex of each orbit. Refuses the too costly."""
+    """Rough nanoseconds a graph on a CPU core, given each orbit's last vertex. Refuses the too costly."""
     if pattern.order > size:
         return 0.0
     how = plan(pattern, size)

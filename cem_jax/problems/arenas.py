@@ -9,7 +9,6 @@ import numpy as np
 
 from cem_jax import limits
 from cem_jax.engine.problem import Arena, Family, Landscape
-from cem_jax.engine.walkers import E
 from cem_jax.errors import InputError
 from cem_jax.problems.choices import Orders, SymmetryChoice, fit, imposed, parse_orders
 from cem_jax.spaces.graphs import graph_coding
@@ -35,6 +34,7 @@ _SIZES = (
 _CHOSEN = range(2, 501)  # the orders when the user gives none
 _LARGEST_CHOSEN = 48  # of those, the largest that is searched edge by edge
 _PAPER_ORDER = 20
+_BATCHED = 96  # above this order, a batch of matrices no longer fits a cache
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class Scoring:
     cost: Callable[[int], float]  # at a padded order
     parameters: Callable[[range], Any] = lambda orders: ()
     pads: bool = True  # whether its score can take padded graphs
+    one_by_one: bool = False
     quotients: bool = False  # whether a quotient determines its score
 
 
@@ -109,13 +110,13 @@ class GraphArenas:
         listed = []
         everything = self._space == "auto" and self._free
         if self._space == "quotients" or (everything and self._scoring.quotients and len(self.orders) > 1):
-            listed.append(Family(self._quotients(orders), E("SQ", 2), E("OQ", 4e8)))
+            listed.append(Family(self._quotients(orders), 2, 4e8 if orders == self.orders else 0))
         if self._space == "quotients":
             return listed
         by_size = itertools.groupby(_spaced(range(orders.start, min(orders.stop, self._top + 1))), self._size)
         for step, (_, group) in enumerate(by_size):
             chosen = list(group)[::-1]
-            share, opens = 1 / (1 + step / 4), E("OS", 2e9) * step
+            share, opens = 1 / (1 + step / 4), 2e9 * step
 
             def add(build: Callable, part: float, delay: float = 0) -> None:
                 streams = [build(order) for order in chosen]  # noqa: B023
@@ -124,12 +125,12 @@ class GraphArenas:
             if self._space not in ("trees", "bipartite"):
                 add(self._graphs, 0.5)
                 if self._auto:
-                    add(lambda order: map(self._symmetric, cycle_types(order)), E("SC", 0.3), 1e8)
-                    add(lambda order: map(self._symmetric, group_actions(order, rng)), E("SG", 0.15), 2e8)
+                    add(lambda order: map(self._symmetric, cycle_types(order)), 0.3, 1e8)
+                    add(lambda order: map(self._symmetric, group_actions(order, rng)), 0.15, 2e8)
             if everything or self._space == "bipartite":
                 add(self._bipartite, 0.2)
             if everything or self._space == "trees":
-                add(self._trees, 0.15, E("OT", 1.5e9))
+                add(self._trees, 0.15, 1.5e9)
         return listed
 
     def _size(self, order: int) -> int:
@@ -137,11 +138,12 @@ class GraphArenas:
 
     def _arena(self, space: Any, size: int, orders: range | None = None) -> Arena:
         cost = self._scoring.cost(size) + 0.3 * size**2
-        return Arena(
+        landscape, parameters = (
             self._scoring.landscape(space.coding),
-            space,
-            cost,
             self._scoring.parameters(orders or self.orders),
+        )
+        return Arena(
+            landscape, space, cost, parameters, one_by_one=self._scoring.one_by_one or size > _BATCHED
         )
 
     def _symmetric(self, symmetry: Symmetry, side: int = 0) -> Arena:

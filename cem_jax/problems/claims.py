@@ -92,6 +92,7 @@ def claim_problems(
             quotients=all(map(quotient_determines, expressions)),
         )
         arenas = GraphArenas(scoring, n, space, symmetry)
+        threshold: float | None
         if isinstance(question.goal, Comparison):
             threshold, tight = (0.0 if question.goal.operator in _FAILS_AT_EQUALITY else 1e-30), 0.0
         elif question.target is not None:

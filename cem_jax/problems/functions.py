@@ -72,7 +72,8 @@ def _on_host(function: Function, matrix: np.ndarray, directed: bool) -> float:
 
 
 def _float64() -> Any:
-    return (getattr(jax, "enable_x64", None) or jax.experimental.enable_x64)(True)  # type: ignore[attr-defined]
+    home: Any = jax if hasattr(jax, "enable_x64") else jax.experimental
+    return home.enable_x64(True)
 
 
 @functools.lru_cache(maxsize=64)
@@ -95,7 +96,7 @@ def _landscape(function: Function, sign: int, connected: bool, directed: bool, c
             skipped = admissible(Score(zeros, zeros), graphs, connected, directed).violation > 0
             shape = jax.ShapeDtypeStruct(zeros.shape, zeros.dtype)
             values = jax.pure_callback(in_python, shape, graphs.adjacency, skipped, vmap_method="sequential")
-        # A graph on which the function fails becomes a candidate, and its check then reports the failure.
+        # A graph on which the function fails becomes a candidate, whose check reports the failure.
         return admissible(
             Score(jnp.where(jnp.isnan(values), WALL, sign * values), zeros), graphs, connected, directed
         )
@@ -154,6 +155,7 @@ def function_problem(
         landscape=functools.partial(_landscape, function, sign, connected, directed),
         cost=lambda size: size**3.0 + (0 if function.takes == "jax" else _PYTHON_COST),
         pads=False,
+        one_by_one=function.takes != "jax",
     )
     arenas = GraphArenas(scoring, n, space, symmetry)
     threshold = None if least is None else least - 1e-5 * abs(least)

@@ -11,7 +11,6 @@ from jax import Array
 from cem_jax import limits
 from cem_jax.checks.colourings import check_colouring, order_that_holds
 from cem_jax.engine.problem import Arena, Family, Landscape, Problem, Score
-from cem_jax.engine.walkers import E
 from cem_jax.errors import InputError
 from cem_jax.invariants import subgraphs
 from cem_jax.invariants.batches import Graphs
@@ -76,8 +75,11 @@ def ramsey(graphs: str | Sequence[str], n: Orders = None, symmetry: SymmetryChoi
         space = OrbitSpace(landscape.coding, size, group, colouring=True)
         lasts = np.unique(space.tables.last[: space.order])
         cost = 5 + 0.15 * len(patterns) * size + sum(subgraphs.cost(p, size, lasts) for p in patterns)
-        unit = (space.order / len(lasts)) ** E("UNIT", 0.7)
-        return Arena(landscape, space, cost, (), unit, lambda: [arena(g, size) for g in subgroups(group)])
+        # One bad orbit holds many copies, so the counts of a larger group are forgiven, though not in full.
+        unit = (space.order / len(lasts)) ** 0.7
+        return Arena(
+            landscape, space, cost, unit=unit, looser=lambda: [arena(g, size) for g in subgroups(group)]
+        )
 
     def size_for(order: int) -> int:
         return min(top, next(size for size in _SIZES if size >= order))
@@ -86,15 +88,13 @@ def ramsey(graphs: str | Sequence[str], n: Orders = None, symmetry: SymmetryChoi
         return [arena(imposed(symmetry, orders[0]), size_for(orders[0]))]
 
     def families(orders: range, rng: np.random.Generator) -> list[Family]:
-        listed = [Family(iter(plain(orders)), E("S0", 0.2))]
+        listed = [Family(iter(plain(orders)), 0.2)]
         if isinstance(symmetry, str) and symmetry == "auto":
             for ahead, order in enumerate(orders[:_AHEAD]):
                 build = functools.partial(arena, size=size_for(order))
                 share, opens = 1 / (1 + ahead), 1e8 * ahead if size_for(order) == size_for(orders[0]) else 2e9
                 listed.append(Family(map(build, cycle_types(order)), share, opens))
-                listed.append(
-                    Family(map(build, group_actions(order, rng)), E("S2", 0.6) * share, opens + 1e8)
-                )
+                listed.append(Family(map(build, group_actions(order, rng)), 0.6 * share, opens + 1e8))
         return listed
 
     return Problem(

@@ -64,4 +64,4 @@ def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Arra
 @functools.cache
 def graph_coding(size: int, directed: bool) -> Coding:
     length = size * (size - 1) // (1 if directed else 2)
-    return Coding(length, 2, functools.partial(_move, directed=directed), _decode)
+    return Coding(length, 2, _decode, functools.partial(_move, directed=directed))

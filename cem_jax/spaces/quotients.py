@@ -39,7 +39,7 @@ class QuotientTables(NamedTuple):
 def _gcd(a: Array, b: Array) -> Array:
     """Euclid with the nearest remainder. In float32, since a CPU has no vector integer division."""
 
-    def step(pair: tuple[Array, Array]) -> tuple[Array, Array]:
+    def step(pair: tuple[Array, ...]) -> tuple[Array, ...]:
         a, b = pair
         return jnp.where(b > 0, b, a), jnp.where(b > 0, jnp.abs(a - b * jnp.round(a / jnp.maximum(b, 1))), 0)
 
@@ -94,7 +94,7 @@ def _move(tables: QuotientTables, words: Array, key: Array) -> Array:
     )
 
 
-QUOTIENT_CODING = Coding(_LENGTH, _SYMBOLS, _move, _decode)
+QUOTIENT_CODING = Coding(_LENGTH, _SYMBOLS, _decode, _move)
 
 
 class QuotientSpace:

@@ -21,8 +21,11 @@ class Coding:
 
     length: int
     symbols: int
-    move: Callable[[Tables, Form, Array], Form]  # one random neighbour of each, given a key
     decode: Callable[[Tables, Form], Any]  # to what a score takes
+    # One of these two: a random neighbour of each word, given a key, for annealing; or, for tabu search,
+    # a run of one word's neighbours, numbered by position and then by new symbol.
+    move: Callable[[Tables, Form, Array], Form] | None = None
+    neighbours: Callable[[Tables, Form, Array, int, Array], Form] | None = None
     enter: Callable[[Tables, Array], Form] = unchanged
     leave: Callable[[Tables, Form], Array] = unchanged
     prepare: Callable[[Tables], Tables] = lambda tables: tables  # work that is hoisted out of the loops

@@ -47,7 +47,7 @@ def _decode(order: Array, parents: Array) -> Graphs:
 def _move(order: Array, parents: Array, key: Array) -> Array:
     """Hangs v from u, or from u's parent, which favours hubs; or puts v on the edge above u.
 
-    The subtree of v comes along, or else stays behind with v's parent.
+    The subtree of v comes along, or else stays behind with v's parent. Or all leaves beside v move to u.
     """
     batch = parents.shape[1]
     vertices = jnp.arange(len(parents))[:, None]
@@ -60,12 +60,15 @@ def _move(order: Array, parents: Array, key: Array) -> Array:
     )
     parents = jnp.where((parents == v) & ((alone < 0.5) | (top == v)), _at(parents, v), parents)
     moved = jnp.where(vertices == v, jnp.where(kind < 0.35, u, _at(parents, u)), parents)
-    return jnp.where((vertices == u) & (u > 0) & (kind > 0.85), v, moved)
+    moved = jnp.where((vertices == u) & (u > 0) & (kind > 0.85), v, moved)
+    leaves = (vertices > 0) & (vertices < order) & (vertices != parents[:, None]).all(0)
+    flock = leaves & (parents == _at(parents, v)) & (vertices != u)
+    return jnp.where(kind < 0.1, jnp.where(flock, u, parents), moved)
 
 
 @functools.cache
 def tree_coding(size: int) -> Coding:
-    return Coding(size - 1, size, _move, _decode, _enter, _leave)
+    return Coding(size - 1, size, _decode, _move, enter=_enter, leave=_leave)
 
 
 class TreeSpace:
@@ -76,14 +79,15 @@ class TreeSpace:
         self.coding, self.tables = tree_coding(size), np.int32(order)
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """Each word has its own liking for lengthening a path, for the last hub, and for any parent."""
-        likings = rng.dirichlet([0.5] * 3, count).cumsum(1)
-        words = np.zeros((self.coding.length, count), np.uint8)
-        for i in range(1, self.length):
-            draw = rng.random(count)
-            hub_or_any = np.where(draw < likings[:, 1], words[i - 1], rng.integers(i + 1, size=count))
-            words[i] = np.where(draw < likings[:, 0], i, hub_or_any)
-        return words
+        """A trunk of any size, from a path to a bush. The other vertices are leaves, at up to three hubs."""
+        children = np.arange(1, self.order)[:, None]
+        trunk = np.exp(rng.uniform(0, np.log(2 * self.order), count)).astype(int).clip(max=self.order)
+        straight = rng.random((self.length, count)) < rng.uniform(0, 1.5, count)
+        in_trunk = np.where(straight, children - 1, rng.integers(children, size=straight.shape))
+        hub = rng.integers(rng.integers(1, 4, count), size=straight.shape)
+        leaves = rng.integers(trunk, size=(3, count))[hub, np.arange(count)]
+        words = np.where(children < trunk, in_trunk, leaves).astype(np.uint8)
+        return np.pad(words, ((0, self.coding.length - self.length), (0, 0)))
 
     def graph(self, word: np.ndarray) -> np.ndarray:
         children = np.arange(1, self.order)

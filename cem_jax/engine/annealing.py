@@ -4,7 +4,6 @@ Each walker aims to accept its own share of the moves that lose score. A walker 
 so it warms until it leaves, whatever the scale of the score.
 """
 
-import os
 from typing import Any, NamedTuple
 
 import jax
@@ -13,13 +12,12 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax import noise
-from cem_jax.engine.problem import WALL, Landscape, Score
+from cem_jax.engine.problem import WALL, Landscape, Score, Walkers
 from cem_jax.spaces.space import Form, Tables
 
-E = lambda k, d: float(os.environ.get(k, d))
-_ACCEPTED = (E("A0", 0.003), E("A1", 0.08))  # the range of the walkers' aims
-_COOLING = E("COOL", 0.05)  # the fall in temperature on accepting a loss
-_PRESSURE = E("PRESS", 0.002)  # the change of the penalty on each step
+_ACCEPTED = (0.001, 0.03)  # the range of the walkers' aims
+_COOLING = 0.04  # the fall in temperature on accepting a loss
+_PRESSURE = 0.002  # the change of the penalty on each step
 
 
 class Dials(NamedTuple):
@@ -28,13 +26,6 @@ class Dials(NamedTuple):
     temperature: Any
     scale: Any  # of a typical loss
     penalty: Any  # for a unit of violation. It rises while constraints are broken and falls while they hold
-
-
-class Walkers(NamedTuple):
-    words: Any  # [L, B] uint8
-    best_words: Any  # [L, B] uint8, since the walker's restart
-    best: Any  # [B] their ranks
-    dials: Dials
 
 
 def _adjust(dials: Dials, loss: Array, accepted: Array, now: Score) -> Dials:
@@ -61,9 +52,10 @@ def walk(
     steps: Array,
     goal: Array,
 ) -> Walkers:
-    """Takes `steps` steps, the first of which only scores. A best word that reaches `goal` is kept as it is."""
+    """Takes `steps` steps, the first of which only scores. A best word that reaches `goal` is kept."""
     coding = landscape.coding
-    tables = coding.prepare(tables)
+    assert coding.move
+    move, tables = coding.move, coding.prepare(tables)
     batch = len(walkers.best)
 
     def step(
@@ -71,7 +63,7 @@ def walk(
     ) -> tuple[Form, Score, Form, Array, Dials]:
         form, now, best_form, best, dials = carry
         step_key = noise.fold(key, i)
-        tried = _choose(i > 0, coding.move(tables, form, step_key), form)
+        tried = _choose(i > 0, move(tables, form, step_key), form)
         score = landscape.evaluate(tables, parameters, tried, guided=True)
         penalty = jnp.where(dials.penalty > 0, dials.penalty, 1.0)
         loss = jnp.where(i > 0, now.value - score.value + penalty * (score.violation - now.violation), 0)
@@ -83,11 +75,9 @@ def walk(
         return form, now, best_form, best, _adjust(dials, loss, accepted, now)
 
     form, zeros = coding.enter(tables, walkers.words.astype(jnp.int32)), jnp.zeros(batch)
-    start = (form, Score(zeros, zeros), form, walkers.best, walkers.dials)
+    start = (form, Score(zeros, zeros), form, walkers.best, Dials(*walkers.dials))
     form, _, best_form, best, dials = lax.fori_loop(0, steps, step, start)
-    both = coding.leave(tables, jnp.concatenate([form, best_form], -1)).astype(jnp.uint8)
-    best_words = jnp.where(best > walkers.best, both[:, batch:], walkers.best_words)
-    return Walkers(both[:, :batch], best_words, best, dials)
+    return walkers.moved(coding, tables, form, best_form, best, jnp.stack(dials))
 
 
 def _choose(condition: Array, yes: Any, no: Any) -> Any:

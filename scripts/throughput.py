@@ -1,0 +1,96 @@
+"""The paper's method on bound 41 at n=20: against RLGT, stage by stage, and at ten times the work.
+
+python scripts/throughput.py [PYTHON_WITH_RLGT]
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import jax
+import numpy as np
+from measuring import header, row, run_command
+
+from cem_jax import backend, noise
+from cem_jax.engine import policy
+from cem_jax.engine.cem import CrossEntropy
+from cem_jax.engine.settings import Learning
+from cem_jax.problems.posing import Statement
+
+FLAGS = ("--conj=41", "--method=cem", "--n=20", "--nostop_on_find", "--nopictures", "--time_limit=5")
+
+
+def rlgt_rate(python: str) -> float:
+    """One single-threaded process on each core, all at once."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS")} | {
+        "OMP_NUM_THREADS": "1"
+    }
+    script = str(Path(__file__).with_name("rlgt_baseline.py"))
+    commands = [["taskset", "-c", str(core), python, script, "5"] for core in os.sched_getaffinity(0)]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) for command in commands]
+    return sum(float(process.communicate()[0]) for process in processes)
+
+
+def scaling(baseline: float) -> None:
+    header("Run", "Graphs a second", "Times RLGT", "First generation, s", "Peak MiB")
+    row("RLGT 1.0.1", f"{baseline:,.0f}", 1, "", "")
+    runs = {
+        "8 models of 200": [],
+        "80 models": ["--models=80"],
+        "batch 2000": ["--batch_size=2000"],
+        "one core": [],
+    }
+    runs |= {"local": ["--method=local"], "local, one core": ["--method=local"]}
+    for name, flags in runs.items():
+        process = run_command("laplacian", *FLAGS, *flags, cores=1 if "one core" in name else None)
+        rate = process.results[0]["evaluations"] / process.results[0]["seconds"]
+        row(
+            name,
+            f"{rate:,.0f}",
+            f"{rate / baseline:.0f}",
+            f"{process.first_generation:.1f}",
+            f"{process.mebibytes:.0f}",
+        )
+
+
+def stages() -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    (problem,) = Statement(conj=41, n=20).problems()
+    (arena,) = problem.plain(problem.orders)
+    method = CrossEntropy(arena.landscape, Learning())
+    state, data, used = (
+        jax.jit(method.init)(np.zeros(2, np.uint32)),
+        (arena.space.tables, arena.parameters),
+        190,
+    )
+    uniforms = noise.uniform(state.key, 0, (used, 200))
+    words = (uniforms < 0.3).astype(np.int32)
+    timed = {
+        "random numbers": (lambda key: noise.uniform(key, 0, uniforms.shape), state.key),
+        "rollout": (lambda w, u: policy.sample(method.policy, w, u, 0.005, used, 2), state.weights, uniforms),
+        "score": (arena.landscape.rank, *data, words),
+        "gradient": (
+            lambda w, e: jax.grad(policy.loss, 1)(method.policy, w, e, used, 2),
+            state.weights,
+            words[:, :20],
+        ),
+        "whole step": (method.step, state, *data, used),
+    }
+    header("Stage, on one core", "Microseconds a graph")
+    for name, (function, *arguments) in timed.items():
+        arguments = jax.device_put(arguments)
+        compiled = jax.jit(function).lower(*arguments).compile(backend.compiler_options(False))
+        times = []
+        for _ in range(200):
+            start = time.perf_counter()
+            jax.block_until_ready(compiled(*arguments))
+            times.append(time.perf_counter() - start)
+        row(name, f"{np.median(times) / 200 * 1e6:.2f}")
+
+
+if __name__ == "__main__":
+    scaling(rlgt_rate(sys.argv[1]) if sys.argv[1:] else float("nan"))
+    stages()
+    print(f"\nJAX {jax.__version__}")

@@ -1,0 +1,97 @@
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+
+import cem_jax
+from cem_jax import noise
+from cem_jax.engine import policy as policies
+
+
+class Wrapped(policies.Policy):
+    """The same network, but run the plain way, on whole observations."""
+
+
+@pytest.mark.parametrize(("symbols", "hidden"), [(2, (8, 4)), (3, (8,)), (7, (8, 4, 3))])
+def test_the_running_sum_is_the_plain_network(symbols, hidden):
+    fast, plain = policies.Policy(hidden, symbols), Wrapped(hidden, symbols)
+    uniforms = np.random.default_rng(0).random((10, 50), np.float32)
+
+    @jax.jit
+    def run():
+        weights = fast.init(jax.random.key(0), jnp.zeros((1, 10 * symbols)))
+        weights = jax.tree.map(lambda w: 3 * w + 0.05, weights)
+        words = [policies.sample(p, weights, uniforms, 0.1, 9, symbols) for p in (fast, plain)]
+        return words, [
+            jax.value_and_grad(policies.loss, 1)(p, weights, words[0], 9, symbols) for p in (fast, plain)
+        ]
+
+    with jax.default_matmul_precision("highest"):
+        words, losses = run()
+    assert (words[0] == words[1]).all() and len(np.unique(words[0])) > 1
+    for ours, expected in zip(*map(jax.tree.leaves, losses)):
+        np.testing.assert_allclose(ours, expected, atol=1e-5, rtol=1e-5)
+
+
+@pytest.mark.parametrize("logits", [[2.0], [1.0, -1.0]])
+def test_symbols_follow_the_softmax_mixed_with_random_actions(logits):
+    symbols, uniforms = len(logits) + 1, (jnp.arange(10_000)[None] + 0.5) / 10_000
+    drawn = policies._drawer(uniforms, 0.3, symbols)(jnp.array(logits)[:, None], 0)
+    chances = np.exp([0, *logits]) / np.exp([0, *logits]).sum()
+    np.testing.assert_allclose(np.bincount(drawn) / 10_000, 0.7 * chances + 0.3 / symbols, atol=1e-3)
+
+
+def test_noise_is_uniform_and_independent():
+    keys = noise.model_keys(0, 2)
+    assert (keys == noise.model_keys(0, 5)[:2]).all()
+    variants = [
+        (keys[0], 0),
+        (keys[1], 0),
+        (keys[0], 1),
+        (noise.fold(keys[0], 1), 0),
+        (noise.fold(keys[0], 2), 0),
+    ]
+    draws = np.array([noise.uniform(jnp.asarray(key), stream, (40_001,)) for key, stream in variants])
+    assert draws.min() > 0 and draws.max() < 1
+    assert np.abs(np.corrcoef([*draws[:, 1:], draws[0, :-1]]) - np.eye(6)).max() < 0.02
+    assert np.abs(np.histogram(draws, 20, (0, 1))[0] / 10_000 - 1).max() < 0.04
+
+
+def history(loop, generations):
+    def step(state, _):
+        state, info = loop.step(state)
+        return state, (state.scores, state.randomness, info.scores)
+
+    return jax.jit(lambda key: jax.lax.scan(step, loop.init(key), length=generations))(jax.random.key(0))
+
+
+def test_the_network_learns_survivors_are_kept_and_randomness_grows_in_a_stall():
+    loop = cem_jax.cross_entropy(maximize="edges", n=7, learning_rate=0.03)
+    state, (survivors, randomness, samples) = jax.tree.map(np.asarray, history(loop, 260))
+    assert samples[0].mean() < 13 and samples[-1].mean() > 20
+    assert (np.diff(survivors, axis=0) >= 0).all() and survivors.shape[1] == 5
+    stalled = np.arange(260 - (last := np.argmax(survivors[:, 0])))
+    np.testing.assert_allclose(
+        randomness[last:], np.minimum(0.005 * 1.1 ** (stalled // 10), 0.025), rtol=1e-4
+    )
+    assert loop.check(loop.decode(state.survivors[:, 0])).score == 21
+
+
+def test_a_users_policy_and_optimiser():
+    class Linear(nn.Module):
+        @nn.compact
+        def __call__(self, observation):
+            return nn.Dense(2)(observation)
+
+    options = {
+        "minimize": "edges",
+        "n": 8,
+        "target": 0,
+        "method": "cem",
+        "models": 2,
+        "policy": Linear(),
+        "quiet": True,
+    }
+    assert cem_jax.search(**options, optimizer=optax.sgd(5.0), generations=100).found
