@@ -16,31 +16,31 @@ from cem_jax.engine.settings import Learning
 from cem_jax.errors import InputError
 
 _CHUNK = 15e6  # nanoseconds of a CPU core for each model
+_PASSING = 32
 
 
 def chunk(method: CrossEntropy, state: State, shared: tuple) -> tuple[State, tuple[Array, ...]]:
-    """Runs some generations. Gives the survivors and one more word, their scores, and the diversity.
+    """Runs some generations. Gives the survivors and more words, their scores, the diversity and the stall.
 
-    That word is any sample that reached the threshold, so that a false high score cannot hide a true one.
+    Those words are the first samples to reach the threshold, so that false high scores hide no true one.
     """
     tables, parameters, used, generations, threshold = shared
+    count = min(_PASSING, method.learning.batch_size)
 
     def generation(_: Array, carry: tuple[State, Array, Array, Array]) -> tuple[State, Array, Array, Array]:
-        state, word, score, _ = carry
+        state, words, scores, _ = carry
         state, info = method.step(state, tables, parameters, used)
-        passing = info.scores >= threshold
-        first = jnp.argmax(passing)
-        word, score = jax.tree.map(
-            lambda new, old: jnp.where(passing[first], new, old),
-            (info.words[:, first], info.scores[first]),
-            (word, score),
-        )
-        return state, word, score, (info.words[:, 0] != info.words[:, -1]).sum() / used
+        first = (info.scores[:count] >= threshold) & (scores < threshold)
+        words = jnp.where(first, info.words[:, :count], words)
+        diversity = (info.words[:, 0] != info.words[:, -1]).sum() / used
+        return state, words, jnp.where(first, info.scores[:count], scores), diversity
 
-    start = (state, state.survivors[:, 0], jnp.float32(-jnp.inf), jnp.float32(0))
-    state, word, score, diversity = lax.fori_loop(0, generations, generation, start)
-    words = jnp.hstack([state.survivors, word[:, None]]).astype(jnp.uint8)
-    return state, (words, jnp.append(state.scores, score), diversity, state.stalled)
+    none = jnp.zeros((len(state.survivors), count), jnp.int32), jnp.full(count, -jnp.inf, "f4")
+    state, words, scores, diversity = lax.fori_loop(
+        0, generations, generation, (state, *none, jnp.float32(0))
+    )
+    words = jnp.hstack([state.survivors, words]).astype(jnp.uint8)
+    return state, (words, jnp.concatenate([state.scores, scores]), diversity, state.stalled)
 
 
 @functools.lru_cache(maxsize=64)

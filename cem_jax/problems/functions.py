@@ -109,8 +109,9 @@ def _traced(function: Function, adjacency: jax.Array) -> jax.Array:
         with jax.default_matmul_precision("highest"):
             values = jax.vmap(function.function, -1)(adjacency)
     except Exception as error:
+        first_line = str(error).partition("\n")[0]
         raise InputError(
-            f"Your function {function.name} raised {type(error).__name__}: {str(error).partition(chr(10))[0]}\n"
+            f"Your function {function.name} raised {type(error).__name__}: {first_line}\n"
             'If it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
         ) from error
     if getattr(values, "shape", None) != adjacency.shape[-1:] or jnp.iscomplexobj(values):
