@@ -3,7 +3,9 @@
 import contextlib
 import dataclasses
 import difflib
+import importlib.util
 import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +29,7 @@ from cem_jax.problems.functions import Function
 from cem_jax.problems.posing import Statement
 from cem_jax.progress import Progress, summary
 from cem_jax.results import Result
-from cem_jax.running import run_all
+from cem_jax.running import Interrupted, run_all
 
 
 def search(*, seed: int = 0, **options: Any) -> Result:
@@ -58,6 +60,8 @@ def sweep(
     seeds = parse_numbers(as_text(seeds), "--seeds", 0, 2**63 - 1)
     if out is None and (resume or tensorboard):
         raise InputError("--resume and --tensorboard need the run's folder, in --out.")
+    if tensorboard and not importlib.util.find_spec("tensorboardX"):
+        raise InputError("TensorBoard logging needs `pip install tensorboardX`.")
     leads = hosts.leads()
     starts = hosts.from_leader(lambda: [] if start is None else _starts(start, problems[0], statement))
     if starts and statement.n is None:
@@ -106,7 +110,12 @@ def sweep(
                     progress.say(problem.note)
                 yield from (Search(problem, settings, seed, starts) for seed in seeds)
 
-        results = run_all(searches(), folder, progress, pictures)
+        try:
+            results = run_all(searches(), folder, progress, pictures)
+        except Interrupted:
+            if folder:
+                progress.say(f"Saved. To carry on: --resume --out={shlex.quote(str(folder.path))}")
+            raise
         if len(results) > 1:
             progress.say(summary(results))
     return results

@@ -1,4 +1,4 @@
-"""Input past these limits is refused before any large allocation. docs/limits.md lists them."""
+"""Input past these limits is refused before any large allocation. docs/commands.md lists them."""
 
 ORDER = 256  # vertices of a graph searched edge by edge
 RAMSEY_ORDER = 64  # vertices of a searched colouring
@@ -11,6 +11,5 @@ FILE_BYTES = 64 * 2**20
 PLACEMENTS = 4_000_000  # ways to place a pattern's core, all of which are visited for each graph
 MODELS = 16_384
 BATCH = 1_000_000
-SEEDS = 100_000
 WEIGHTS = 20_000_000  # of one model's network
 MEMORY_BYTES = 8 * 2**30  # estimated, for each device

@@ -11,7 +11,6 @@ import numpy as np
 from tqdm import tqdm
 
 from cem_jax.engine.driver import Search
-from cem_jax.errors import InputError
 from cem_jax.results import Result
 
 _LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
@@ -23,10 +22,8 @@ class Progress:
         self._bar: Any = None
         self._printed = self._logged = -math.inf
         if tensorboard:
-            try:
-                from tensorboardX import SummaryWriter
-            except ImportError:
-                raise InputError("TensorBoard logging needs `pip install tensorboardX`.") from None
+            from tensorboardX import SummaryWriter
+
             self._writer = SummaryWriter(str(tensorboard.resolve()))
 
     def say(self, text: str) -> None:
@@ -36,7 +33,9 @@ class Progress:
 
     def update(self, search: Search) -> None:
         now, scores = time.monotonic(), search.history.scores
-        best = np.fmax.reduce(scores[-1]) + 0.0 if len(scores) else math.nan
+        if not len(scores):
+            return
+        best = search.problem.sign * np.fmax.reduce(search.problem.sign * scores[-1]) + 0.0
         if self._writer and now - self._logged > 0.5:
             self._logged = now
             for name, value in {"best": best, "diversity": search.diversity}.items():

@@ -84,8 +84,7 @@ class Result:
         if self.colours > 2:
             pairs = itertools.combinations(range(self.n), 2)
             return nx.Graph((i, j, {"colour": int(self.matrix[i, j])}) for i, j in pairs)
-        kind = nx.DiGraph if self.directed else nx.Graph
-        return nx.from_numpy_array(self.matrix, create_using=kind, edge_attr=None)
+        return as_networkx(self.matrix, self.directed)
 
     @property
     def latex(self) -> str:
@@ -162,6 +161,10 @@ class Result:
         self.draw().savefig(picture, format="png", dpi=100)
         source = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
         return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre><img src="{source}">'
+
+
+def as_networkx(matrix: np.ndarray, directed: bool) -> nx.Graph:
+    return nx.from_numpy_array(matrix, create_using=nx.DiGraph if directed else nx.Graph, edge_attr=None)
 
 
 def _finite(number: float | None) -> float | None:

@@ -1,7 +1,6 @@
 """The flags of every search, and the call to the library that they stand for."""
 
 import dataclasses
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,7 @@ _LEARNING = {
     "random_wait": "after each so many generations,",
     "random_max": "up to this share.",
 }
+_BUDGETS = {"generations", "time_limit"}
 _KINDS: dict[type, Any] = {int: flags.DEFINE_integer, float: flags.DEFINE_float}
 _DEFAULTS = dataclasses.asdict(Learning())
 
@@ -80,12 +80,14 @@ def sweep(argv: list[str], label: str, goals: Iterable[str], **stated: Any) -> i
     if not given.get("resume"):
         given.setdefault("out", lambda: new_path(label))
     elif "out" in given and (run := hosts.from_leader(lambda: saved_run(Path(given["out"])))):
-        given = run["arguments"] | given
+        # A new budget of either kind replaces the old one.
+        cleared = dict.fromkeys(_BUDGETS) if given.keys() & _BUDGETS else {}
+        given = run["arguments"] | cleared | given
     if all(given.get(goal) is None for goal in goals):
-        raise InputError(f"Say what to search for: --help lists the flags of experiments.{label}.")
+        cause = "--out holds no such run to resume" if given.get("resume") else "Say what to search for"
+        raise InputError(f"{cause}. --help lists the flags of experiments.{label}.")
     try:
         cem_jax.sweep(**given)
     except cem_jax.Interrupted as interruption:
-        print("Interrupted. To carry on, add --resume with --out set to the run's folder.", file=sys.stderr)
         return 128 + interruption.signal_number
     return 0

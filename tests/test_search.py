@@ -204,3 +204,27 @@ def test_a_long_history_stays_small_and_even():
     assert 40 <= len(history.generations) <= 81 and history.generations[-1] == 20_000
     assert np.diff(history.generations).max() < 2000
     np.testing.assert_allclose(history.scores[:, 0], np.log(history.generations), rtol=1e-6)
+
+
+def test_no_order_of_a_range_is_skipped():
+    assert search(claim="n != 19", n="17-30", space="trees").n == 19
+
+
+def test_a_start_that_is_a_witness_counts_and_smallest_goes_below_a_single_order():
+    result = search(
+        claim="diameter <= 7", start=nx.path_graph(11), n=11, space="trees", smallest=True, generations=9
+    )
+    assert [result.witnesses[0].n, result.witnesses[0].generations, result.n] == [11, 0, 9]
+
+
+def test_a_quotient_too_large_to_build_is_no_witness():
+    assert not search(
+        claim="min_degree >= 1", space="quotients", n=7, method="cem", batch_size=5, generations=1
+    ).found
+
+
+def test_the_history_of_a_minimum_has_its_sign_and_an_infinite_objective_does_not_count():
+    assert (
+        search(minimize="edges", connected=True, n=6, space="graphs", generations=2).history.scores.min() == 5
+    )
+    assert search(maximize="girth", n=6, space="graphs", generations=2).score == 6

@@ -89,7 +89,7 @@ def test_any_tree_word_is_a_tree_and_trees_can_be_written_as_words():
         tree = nx.from_numpy_array(space.graph(word))
         assert nx.is_tree(tree)
         shuffled = nx.to_numpy_array(tree, rng.permutation(10))
-        assert nx.is_isomorphic(tree, nx.from_numpy_array(space.graph(space.word(shuffled))))
+        assert nx.is_isomorphic(tree, nx.from_numpy_array(space.graph(space.adopt(shuffled, rng))))
 
 
 @pytest.mark.parametrize(("n", "colours"), [(8, 2), (35, 3)])
@@ -125,7 +125,7 @@ def test_graphs_keep_their_symmetry_and_lie_in_the_spaces_of_its_subgroups():
         assert (matrix == matrix.T).all() and not matrix.trace()
         assert all((matrix[np.ix_(image, image)] == matrix).all() for image in symmetry.generators)
         for looser in (graphs(12, group) for group in subgroups(symmetry)):
-            assert (looser.graph(looser.word(matrix)) == matrix).all()
+            assert (looser.graph(looser.adopt(matrix, rng)) == matrix).all()
 
 
 def test_there_is_one_symbol_for_each_orbit():

@@ -1,17 +1,17 @@
 """Decides whether a graph refutes a claim or reaches a target. Whatever is not proved is no witness."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from cem_jax import limits
 from cem_jax.checks import decimals
 from cem_jax.checks.evaluation import Evaluation
 from cem_jax.checks.intervals import Interval, Undecided, Undefined
 from cem_jax.checks.invariants import Invariants
+from cem_jax.checks.matrices import matrix_fault
 from cem_jax.checks.verdict import Verdict
-from cem_jax.errors import InputError
 from cem_jax.notation.claims import show
 from cem_jax.notation.records import Comparison, Expression, Question
 
@@ -28,8 +28,8 @@ class _Finding(NamedTuple):
 def check_question(matrix: np.ndarray, question: Question) -> Verdict:
     """A witness is simple, connected if asked, meets the constraints, and refutes or reaches the goal."""
     matrix = np.asarray(matrix)
-    if flaw := _flaw(matrix, question.directed):
-        return Verdict(None, None, flaw)
+    if fault := matrix_fault(matrix, 2, question.directed):
+        return Verdict(None, None, fault)
     graph = Invariants(matrix.astype(np.int64), question.directed)
     evaluate = Evaluation(graph)
     if isinstance(question.goal, Comparison):
@@ -38,22 +38,13 @@ def check_question(matrix: np.ndarray, question: Question) -> Verdict:
         verdict = _check_objective(evaluate, question.goal, question)
     if obstacle := _obstacle(evaluate, question):
         verdict = Verdict(None, verdict.score, obstacle)
+    elif verdict.found and question.directed:
+        verdict = replace(verdict, statement=f"{verdict.statement}, in a digraph")
+    if verdict.found and isinstance(question.goal, Comparison) and not graph.connected:
+        verdict = replace(verdict, statement=f"{verdict.statement} (not connected)")
     figures = {show(part): decimals.enclosure(value) for part, value in evaluate.known.items()}
-    return replace(verdict, figures={"n": str(graph.n), **figures})
-
-
-def _flaw(matrix: np.ndarray, directed: bool) -> str | None:
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
-        return "the matrix is empty or not square"
-    if len(matrix) > limits.CHECKED_ORDER:
-        raise InputError(f"The graph has {len(matrix)} vertices; the limit is {limits.CHECKED_ORDER}.")
-    if not ((matrix == 0) | (matrix == 1)).all():
-        return "the matrix has entries other than 0 and 1"
-    if matrix.diagonal().any():
-        return "the graph has a loop"
-    if not directed and (matrix != matrix.T).any():
-        return "the matrix is not symmetric"
-    return None
+    scope = f"{'connected' if question.connected else 'all'} {'digraphs' if question.directed else 'graphs'}"
+    return replace(verdict, figures={"n": str(graph.n), "among": scope, **figures})
 
 
 def _obstacle(evaluate: Evaluation, question: Question) -> str | None:
@@ -80,6 +71,8 @@ def _check_objective(evaluate: Evaluation, objective: Expression, question: Ques
         (value,) = _values(evaluate, objective)
     except (Undefined, Undecided) as error:
         return Verdict(None, None, f"the objective is {_reason(error)}")
+    if math.isinf(value.middle):
+        return Verdict(None, float(value.middle), "the objective is infinite")
     if question.target is None:
         return Verdict("exact", float(value.middle), f"{show(objective)} = {decimals.rounded(value)}")
     goal = Comparison(objective, ">=" if question.sign > 0 else "<=", question.target)
@@ -126,6 +119,8 @@ def _compare(evaluate: Evaluation, comparison: Comparison) -> _Finding:
     left_parts = dict.fromkeys([show(comparison.left), decimals.rounded(left, places)])
     right_parts = dict.fromkeys([decimals.rounded(right, places), show(comparison.right)])
     statement = f"{' = '.join(left_parts)} {relation} {' = '.join(right_parts)}"
+    if relation == "=":
+        statement = " = ".join(left_parts | right_parts)
     if holds is None:
         statement = f"undecided, as the sides are equal or too close to separate: {statement}"
     return _Finding(holds, margin + 0.0, statement)  # adding 0.0 turns -0.0 into 0.0

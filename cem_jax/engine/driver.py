@@ -22,6 +22,7 @@ from cem_jax.results import History, Result
 
 _METHODS: dict[str, Any] = {"cem": Paper, "local": Local, "hybrid": Hybrid}
 _COUNTERS = ("seconds", "compile_seconds", "generations", "evaluations")
+_CHECKED_STARTS = 100
 _ANY_SCORE = -0.1 * WALL
 
 
@@ -30,15 +31,14 @@ class Search:
         self.problem, self.settings, self.seed = problem, settings, seed
         self.models = settings.models or backend.layout().models
         self.witnesses: list[Result] = []
-        self._best: tuple[float, np.ndarray, dict] | None = (
-            None  # the rank, matrix and structure of a near miss
-        )
+        self._best: tuple[float, np.ndarray, dict] | None = None  # a near miss: rank, matrix, structure
         self.history = History(np.zeros(0, int), np.zeros((0, self.models), np.float32))
         self.generations = self.evaluations = 0
         self.seconds = self.compile_seconds = 0.0
         self.diversity = math.nan
         self.finished: str | None = None  # why there is nothing left to do, whatever the budget
         self._orders, self._starts = problem.orders, starts
+        self._unchecked = starts[:_CHECKED_STARTS]
         self._method: Any = None
         self._saved: dict[str, np.ndarray] = {}
         self._threshold = _ANY_SCORE if problem.threshold is None else problem.threshold
@@ -47,10 +47,10 @@ class Search:
 
     def validate(self) -> None:
         """Refuses sizes that would not fit, before anything is allocated."""
-        arenas = self.problem.plain(self._orders)
-        if self.settings.method == "cem" and (
-            reason := oversize(arenas, self.settings.learning, self.models)
-        ):
+        paper = self.settings.method == "cem"
+        # A climb refuses its higher orders only if it reaches them.
+        arenas = self.problem.plain(self._orders[:1] if self.problem.colours else self._orders[-1:])
+        if paper and (reason := oversize(arenas, self.settings.learning, self.models)):
             raise InputError(reason)
         symbols = self.models * backend.layout().walkers * arenas[-1].landscape.coding.length
         if 16 * symbols > limits.MEMORY_BYTES:
@@ -73,6 +73,8 @@ class Search:
 
     def advance(self) -> list[Result]:
         """Gives every model a turn, and returns the new witnesses."""
+        if self._unchecked and not self.generations and (found := self._check_starts()):
+            return found
         start, compiled = time.perf_counter(), axis.compile_seconds
         improving = self.problem.threshold is None or not self.settings.stop_on_find
         most = (self.settings.generations or 2**62) - self.generations
@@ -87,7 +89,8 @@ class Search:
             self.generations += turn.generations
             self.evaluations += turn.evaluations
             self.diversity = turn.diversity
-            self.history.add(self.generations, np.where(turn.scores > _ANY_SCORE, turn.scores, np.nan))
+            scores = np.where(turn.scores > _ANY_SCORE, self.problem.sign * turn.scores, np.nan)
+            self.history.add(self.generations, scores)
             for candidate in turn.candidates:
                 if self.finished or self._method is None:
                     break
@@ -95,6 +98,21 @@ class Search:
                 if witness and self.accept(witness):
                     found.append(witness)
         self.seconds = time.perf_counter() - start
+        return found
+
+    def _check_starts(self) -> list[Result]:
+        """A graph to start from may be a witness already."""
+        starts, self._unchecked, found = self._unchecked, [], []
+        for matrix in starts:
+            if (
+                not self.finished
+                and len(matrix) in self._orders
+                and (verdict := self.problem.check(matrix)).found
+            ):
+                rank = self.problem.sign * (verdict.score or 0)
+                witness = self._record(matrix, verdict, {"space": "given to start from"}, rank)
+                if rank >= self._threshold and self.accept(witness):
+                    found.append(witness)
         return found
 
     def _current(self) -> Any:
@@ -160,7 +178,9 @@ class Search:
         else:
             assert self._best, "a search takes a turn before it ends"
             rank, matrix, structure = self._best
-            final = self._record(matrix, self.problem.judge(matrix), structure, rank)
+            misfit = Verdict(None, None, "no quotient was found whose graph has a permitted order")
+            verdict = self.problem.judge(matrix) if len(matrix) in self._orders else misfit
+            final = self._record(matrix, verdict, structure, rank)
         counters = {name: getattr(self, name) for name in _COUNTERS}
         return replace(
             final, **counters, reason=reason, witnesses=tuple(self.witnesses), history=self.history

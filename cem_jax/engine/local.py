@@ -12,7 +12,6 @@ from cem_jax.engine import models as axis
 from cem_jax.engine.problem import Landscape, Stage, Turn, Walkers, candidates
 from cem_jax.engine.race import Entry, Race
 from cem_jax.engine.teams import Team
-from cem_jax.spaces.space import resize
 
 _TURN = (
     2e6,
@@ -112,11 +111,10 @@ class Local:
         if not entry.teams and len(self._remembered.get(space.name, ())) == len(words):
             words[:, ::4] = self._remembered[space.name][:, None]
             return words
-        starts = [entry.start] if entry.start is not None else self._starts if space.takes_any_graph else []
-        if starts:
-            first = self._rng.integers(len(starts))
-            for i in np.flatnonzero(self._rng.random(count) < 0.75):
-                words[:, i] = space.word(resize(starts[(first + i) % len(starts)], space.order, self._rng))
+        starts = self._starts if entry.start is None else [entry.start]
+        for i in np.flatnonzero(self._rng.random(count) < 0.75) if starts else ():
+            if (word := space.adopt(starts[self._rng.integers(len(starts))], self._rng)) is not None:
+                words[:, i] = word
         return words
 
     def save(self) -> dict[str, np.ndarray]:

@@ -1,12 +1,13 @@
 """`--method=cem`: the networks alone. Given several arenas, they take turns."""
 
+import itertools
+
 import numpy as np
 
 from cem_jax import noise
 from cem_jax.engine.networks import Networks, oversize
 from cem_jax.engine.problem import Stage, Turn
 from cem_jax.errors import InputError
-from cem_jax.spaces.space import resize
 
 
 class Paper:
@@ -20,12 +21,12 @@ class Paper:
         if index not in self._networks:
             stage, arena = self._stage, self._arenas[index]
             networks = Networks(arena, stage.learning, noise.model_keys(stage.seed, stage.models, index))
-            if stage.starts:
-                rng, space = np.random.default_rng(stage.seed), arena.space
-                count = stage.models * stage.learning.survivors
-                graphs = (resize(stage.starts[i % len(stage.starts)], space.order, rng) for i in range(count))
-                words = np.array([space.word(graph) for graph in graphs])
-                networks.start_from(words.reshape(stage.models, -1, words.shape[1]).swapaxes(1, 2))
+            rng, count = np.random.default_rng(stage.seed), stage.models * stage.learning.survivors
+            starts = itertools.islice(itertools.cycle(stage.starts), count)
+            if words := [word for start in starts if (word := arena.space.adopt(start, rng)) is not None]:
+                networks.start_from(
+                    np.resize(words, (stage.models, count // stage.models, len(words[0]))).swapaxes(1, 2)
+                )
             self._networks[index] = networks
         return self._networks[index]
 

@@ -82,6 +82,7 @@ class Problem:
     check: Callable[[np.ndarray], Verdict]
     threshold: float | None  # the least score that is worth a check; None when more is always better
     onward: Callable[[range, int], range | None] = lambda orders, found: None  # the orders after a find
+    sign: int = 1  # what users call the score, times this, is the rank
     note: str = ""  # to print at the start
     tight: float | None = None  # the score of graphs that meet a bound with equality
     colours: int = 0  # of a colouring

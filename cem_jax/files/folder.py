@@ -151,6 +151,8 @@ class Folder:
             storage.write_lines(self.path / "results.jsonl", list(self._results.values()))
         else:
             storage.append_line(self.path / "results.jsonl", self._results[key])
+        for outdone in self.place(key).glob("best.*") if result.found else ():
+            outdone.unlink()
         if final:
             (self.place(key) / "checkpoint.npz").unlink(missing_ok=True)
 

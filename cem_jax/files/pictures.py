@@ -65,7 +65,7 @@ def draw_graph(
 
 
 def plot_history(generations: np.ndarray, scores: np.ndarray, title: str = "") -> "Figure":
-    """Each model's score [T, M] against the generation [T]. Scores that are not finite leave a gap."""
+    """Each model's best score [T, M] against the generation [T]. Scores that are not finite leave a gap."""
     from matplotlib.ticker import MaxNLocator
 
     scores = np.asarray(scores, dtype=float)
@@ -78,10 +78,6 @@ def plot_history(generations: np.ndarray, scores: np.ndarray, title: str = "") -
         axes.set_prop_cycle(color=_COLOURS if models <= len(_COLOURS) else _COLOURS[:1])
         alpha = max(0.1, min(0.8, 8 / models))
         axes.plot(generations, scores, linewidth=1, marker=marker, alpha=alpha)
-        if models > 1:
-            best = np.fmax.reduce(scores, axis=1)
-            axes.plot(generations, best, "k", linewidth=1.6, marker=marker, label=f"best of {models} models")
-            axes.legend(loc="lower right", frameon=False)
     axes.set(xlabel="generation", ylabel="score")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.spines[["top", "right"]].set_visible(False)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from cem_jax import limits
-from cem_jax.engine.problem import Arena, Family, Landscape
+from cem_jax.checks.verdict import Verdict
+from cem_jax.engine.problem import Arena, Family, Landscape, Problem
 from cem_jax.errors import InputError
 from cem_jax.problems.choices import Orders, SymmetryChoice, fit, imposed, parse_orders
 from cem_jax.spaces.graphs import graph_coding
@@ -47,17 +48,6 @@ class Scoring:
     pads: bool = True  # whether its score can take padded graphs
     one_by_one: bool = False
     quotients: bool = False  # whether a quotient determines its score
-
-
-def _spaced(orders: range) -> list[int]:
-    """Every order of a short range; of a long one, ever fewer, since a counterexample seldom stands alone."""
-    if len(orders) <= 8:
-        return list(orders)
-    return [
-        n
-        for n in orders
-        if n % (1 if n <= 16 else 2 ** (n.bit_length() - 4)) == 0 or n in (orders[0], orders[-1])
-    ]
 
 
 def _interleave(streams: Iterable[Iterator[Arena]]) -> Iterator[Arena]:
@@ -99,21 +89,37 @@ class GraphArenas:
                     raise
         raise AssertionError
 
+    def problem(
+        self,
+        name: str,
+        check: Callable[[np.ndarray], Verdict],
+        threshold: float | None,
+        sign: int,
+        smallest: bool,
+    ) -> Problem:
+        least = 2 if len(self.orders) == 1 and self._free else self.orders[0]
+        problem = Problem(
+            name, self.orders, self.families, self.plain, check, threshold, sign=sign, directed=self.directed
+        )
+        return replace(problem, onward=lambda _, found: range(least, found)) if smallest else problem
+
     def plain(self, orders: range) -> list[Arena]:
         if self._space == "quotients":
             return list(self._quotients(orders))
-        chosen = _spaced(orders) if self._given else [min(_PAPER_ORDER, self._top, orders[-1])]
+        chosen = orders if self._given else [min(_PAPER_ORDER, self._top, orders[-1])]
         build = {"trees": self._trees, "bipartite": self._bipartite}.get(self._space, self._graphs)
         return [arena for order in chosen for arena in build(order)]
 
     def families(self, orders: range, rng: np.random.Generator) -> list[Family]:
         listed = []
         everything = self._space == "auto" and self._free
-        if self._space == "quotients" or (everything and self._scoring.quotients and len(self.orders) > 1):
+        if self._space == "quotients" or (
+            everything and self._scoring.quotients and orders[0] < self.orders[-1]
+        ):
             listed.append(Family(self._quotients(orders), 2, 4e8 if orders == self.orders else 0))
         if self._space == "quotients":
             return listed
-        by_size = itertools.groupby(_spaced(range(orders.start, min(orders.stop, self._top + 1))), self._size)
+        by_size = itertools.groupby(range(orders.start, min(orders.stop, self._top + 1)), self._size)
         for step, (_, group) in enumerate(by_size):
             chosen = list(group)[::-1]
             share, opens = 1 / (1 + step / 4), 2e9 * step

@@ -61,6 +61,7 @@ def _landscape(questions: tuple[Question, ...], coding: Coding) -> Landscape:
             value = _margin(question.goal.operator, next(values), next(values))
         else:
             value = question.sign * next(values)
+            value = jnp.where(jnp.isinf(value), jnp.nan, value)
         violation = jnp.zeros_like(value)
         for constraint in question.constraints:
             margin = _margin(constraint.operator, next(values), next(values))
@@ -72,10 +73,6 @@ def _landscape(questions: tuple[Question, ...], coding: Coding) -> Landscape:
 
     named = (part for expressions in choices for expression in expressions for part in walk(expression))
     return Landscape(coding, score, counts_copies=any(isinstance(part, Pattern) for part in named))
-
-
-def smaller(orders: range, found: int) -> range:
-    return range(orders.start, found)
 
 
 def claim_problems(
@@ -103,10 +100,6 @@ def claim_problems(
         else:
             threshold = tight = None
         check = functools.partial(check_question, question=question)
-        problem = Problem(
-            question.text, arenas.orders, arenas.families, arenas.plain, check, threshold, tight=tight
-        )
-        problems.append(
-            replace(problem, directed=arenas.directed, onward=smaller if smallest else problem.onward)
-        )
+        problem = arenas.problem(question.text, check, threshold, question.sign, smallest)
+        problems.append(replace(problem, tight=tight))
     return problems

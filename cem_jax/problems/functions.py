@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import jax
@@ -18,7 +18,8 @@ from cem_jax.invariants.batches import Graphs
 from cem_jax.notation.graph6 import to_graph6
 from cem_jax.problems.arenas import GraphArenas, Scoring
 from cem_jax.problems.choices import Orders, SymmetryChoice
-from cem_jax.problems.claims import admissible, smaller
+from cem_jax.problems.claims import admissible
+from cem_jax.results import as_networkx
 from cem_jax.spaces.space import Coding
 
 _SAFE_MARGIN = 1e-7  # far above float64's rounding
@@ -45,10 +46,6 @@ class Function:
         return getattr(self.function, "__name__", type(self.function).__name__)
 
 
-def _as_networkx(matrix: np.ndarray, directed: bool) -> nx.Graph:
-    return nx.from_numpy_array(matrix, create_using=nx.DiGraph if directed else nx.Graph, edge_attr=None)
-
-
 def _on_host(function: Function, matrix: np.ndarray, directed: bool) -> float:
     """The function's value in float64. Whatever goes wrong in it becomes a message about it."""
     try:
@@ -56,7 +53,7 @@ def _on_host(function: Function, matrix: np.ndarray, directed: bool) -> float:
             with _float64(), jax.default_device(jax.local_devices(backend="cpu")[0]):
                 value = np.asarray(function.function(jnp.asarray(matrix, jnp.float64)))
         else:
-            graph = matrix.astype(float) if function.takes == "numpy" else _as_networkx(matrix, directed)
+            graph = matrix.astype(float) if function.takes == "numpy" else as_networkx(matrix, directed)
             value = np.asarray(function.function(graph))
         if value.shape == () and value.dtype.kind in "biufO" and not math.isnan(value):
             return float(value)
@@ -141,7 +138,7 @@ def function_problem(
         raise InputError("A function needs n, an order or a range of orders, and smallest needs a target.")
 
     def check(matrix: np.ndarray) -> Verdict:
-        graph = _as_networkx(matrix, directed)
+        graph = as_networkx(matrix, directed)
         if connected and not (nx.is_strongly_connected if directed else nx.is_connected)(graph):
             return Verdict(None, None, "the graph is not connected")
         value = _on_host(function, matrix, directed)
@@ -160,7 +157,4 @@ def function_problem(
     )
     arenas = GraphArenas(scoring, n, space, symmetry)
     threshold = None if least is None else least - 1e-5 * abs(least)
-    problem = Problem(
-        f"{role} {function.name}", arenas.orders, arenas.families, arenas.plain, check, threshold
-    )
-    return replace(problem, directed=directed, onward=smaller if smallest else problem.onward)
+    return arenas.problem(f"{role} {function.name}", check, threshold, sign, smallest)

@@ -71,11 +71,13 @@ class Statement:
 
     def near(self, order: int) -> "Statement":
         """With the orders that suit a start from a graph of this order."""
+        limit = limits.ORDER if self.avoid is None else limits.RAMSEY_ORDER
+        if order > limit:
+            raise InputError(f"The graph to start from has {order} vertices; give an --n of at most {limit}.")
         if self.avoid is not None:
-            return replace(self, n=range(order, max(order, limits.RAMSEY_ORDER) + 1))
-        if self.smallest:
-            return replace(self, n=range(2, order + 1))
-        return replace(self, n=range(max(2, order - 2), max(order, min(order + 4, limits.ORDER)) + 1))
+            return replace(self, n=range(order, limit + 1))
+        least, most = (2, order) if self.smallest else (order - 2, order + 4)
+        return replace(self, n=range(max(2, least), min(limit, max(2, most)) + 1))
 
     def _qualified(self) -> bool:
         return bool(self.subject_to) or self.target is not None or self.connected is not None

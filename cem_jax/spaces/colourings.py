@@ -12,6 +12,7 @@ from jax import Array, lax
 
 from cem_jax import backend
 from cem_jax.invariants.bits import WORD, bit_rows
+from cem_jax.spaces.graphs import symbols_at
 from cem_jax.spaces.orbits import OrbitTables
 from cem_jax.spaces.space import Coding
 
@@ -32,8 +33,7 @@ def _prepare(tables: OrbitTables, colours: int) -> MaskedTables:
 
 
 def _enter(tables: MaskedTables, words: Array, colours: int) -> Array:
-    position = tables.orbits.position
-    matrix = jnp.where((position < len(words))[..., None], words[jnp.minimum(position, len(words) - 1)], -1)
+    matrix = symbols_at(words, tables.orbits.position, absent=-1)
     return jnp.stack([bit_rows(matrix == colour) for colour in range(colours)])
 
 

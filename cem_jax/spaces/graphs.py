@@ -16,13 +16,13 @@ from cem_jax.spaces.space import Coding
 _DELETE, _ADD, _REWIRE, _FOLLOW, _SWITCH, _CLOSE = np.cumsum([0.15, 0.15, 0.2, 0.1, 0.2, 0.05])
 
 
-def _lookup(words: Array, position: Array) -> Array:
+def symbols_at(words: Array, position: Array, absent: int = 0) -> Array:
     length = len(words)
-    return jnp.where((position < length)[..., None], words[jnp.minimum(position, length - 1)], 0)
+    return jnp.where((position < length)[..., None], words[jnp.minimum(position, length - 1)], absent)
 
 
 def _decode(tables: OrbitTables, words: Array) -> Graphs:
-    return Graphs(stored(_lookup(words, tables.position).astype(jnp.float32)), tables.order)
+    return Graphs(stored(symbols_at(words, tables.position).astype(jnp.float32)), tables.order)
 
 
 def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Array:
@@ -58,7 +58,7 @@ def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Arra
     u, v = noise.below(key, 4, tables.order, (2,))
     i, j = jnp.where(tables.ends == v, u, tables.ends)
     source, between, joined, clones = stored((tables.position[i, j], i == j, w & 1, kind >= _CLOSE))
-    return stored(jnp.where(clones, jnp.where(between[:, None], joined, _lookup(words, source)), edited))
+    return stored(jnp.where(clones, jnp.where(between[:, None], joined, symbols_at(words, source)), edited))
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cem_jax.spaces.space import Coding
+from cem_jax.spaces.space import Coding, resize
 from cem_jax.spaces.symmetry import Symmetry, orbits
 
 
@@ -40,10 +40,10 @@ class OrbitSpace:
         self.order = n = images.shape[1]
         self._orbit = orbits(images)
         sizes = np.bincount(self._orbit)[self._orbit]
-        self.takes_any_graph = bool(sizes.max() == 1)
+        self._free = bool(sizes.max() == 1)
         self._kind = "digraphs" if directed else "bipartite" if side else "graphs"
         self.name = f"{self._kind} n={n}" + (f" sides {side}+{n - side}" if side else "")
-        self.name += "" if self.takes_any_graph else f" symmetry {symmetry.name}"
+        self.name += "" if self._free else f" symmetry {symmetry.name}"
 
         least = orbits((images[:, :, None] * n + images[:, None]).reshape(len(images), -1)).reshape(n, n)
         least = least if directed else np.minimum(least, least.T)
@@ -78,16 +78,24 @@ class OrbitSpace:
     def graph(self, word: np.ndarray) -> np.ndarray:
         return np.pad(word, (0, 1)).astype(int)[self._position]
 
-    def word(self, matrix: np.ndarray) -> np.ndarray:
-        if self._side:
+    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+        """With a symmetry, only a graph that has it."""
+        if self._free:
+            matrix = resize(matrix, self.order, rng)
+        elif len(matrix) != self.order or any(
+            (matrix[g][:, g] != matrix).any() for g in self.symmetry.generators
+        ):
+            return None
+        if self._free and self._side:
             # The least eigenvector's signs give the sides of a connected bipartite graph.
-            by_side = np.argsort(np.linalg.eigh(matrix)[1][:, 0])
+            vector = np.linalg.eigh(matrix)[1][:, 0]
+            by_side = np.argsort(vector if 2 * (vector < 0).sum() <= self.order else -vector)
             matrix = matrix[np.ix_(by_side, by_side)]
         return np.pad(matrix[tuple(self._ends)], (0, self.coding.length - self.length)).astype(np.uint8)
 
     def structure(self, word: np.ndarray) -> dict[str, Any]:
         known: dict[str, Any] = {"space": self._kind, "symmetry": self.symmetry.name}
-        if not self.takes_any_graph:
+        if not self._free:
             known["generators"] = self.symmetry.generators.tolist()
             known["parts"] = [self._in_cyclic_order(least) for least in np.unique(self._orbit)]
         return known

@@ -13,7 +13,6 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax import noise
-from cem_jax.errors import InputError
 from cem_jax.folds import stored
 from cem_jax.invariants.batches import Quotients
 from cem_jax.spaces.realising import realise
@@ -98,8 +97,6 @@ QUOTIENT_CODING = Coding(_LENGTH, _SYMBOLS, _decode, _move)
 
 
 class QuotientSpace:
-    takes_any_graph = False
-
     def __init__(self, cells: int, doubled: bool, orders: range):
         self.name = f"quotients of {cells} cells" + (", doubled" if doubled else "")
         self.order, self.length, self.coding = orders[-1], int(_START[cells]), QUOTIENT_CODING
@@ -138,8 +135,8 @@ class QuotientSpace:
     def graph(self, word: np.ndarray) -> np.ndarray:
         return realise(*self.quotient(word))
 
-    def word(self, matrix: np.ndarray) -> np.ndarray:
-        raise InputError("A search of quotients cannot start from a graph.")
+    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> None:
+        return None
 
     def structure(self, word: np.ndarray) -> dict[str, Any]:
         counts, sizes = self.quotient(word)

@@ -39,7 +39,6 @@ class Space(Protocol):
     length: int
     coding: Coding
     tables: Tables
-    takes_any_graph: bool  # whether `word` makes sense of a graph that came from another space
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """[L, count]: varied words to start from."""
@@ -47,8 +46,8 @@ class Space(Protocol):
     def graph(self, word: np.ndarray) -> np.ndarray:
         """The matrix of a word's graph or colouring."""
 
-    def word(self, matrix: np.ndarray) -> np.ndarray:
-        """A word whose graph is, or is near, this one of `order` vertices."""
+    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+        """A word whose graph is this one or is near it, if there is any sense in that."""
 
     def structure(self, word: np.ndarray) -> dict[str, Any]:
         """What the space knows of a word's graph, as JSON. `parts` lists its orbits or cells."""

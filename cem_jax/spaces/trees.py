@@ -13,7 +13,7 @@ from jax import Array, lax
 
 from cem_jax import noise
 from cem_jax.invariants.batches import Graphs
-from cem_jax.spaces.space import Coding
+from cem_jax.spaces.space import Coding, resize
 
 
 def _at(array: Array, index: Array) -> Array:
@@ -72,8 +72,6 @@ def tree_coding(size: int) -> Coding:
 
 
 class TreeSpace:
-    takes_any_graph = True
-
     def __init__(self, size: int, order: int):
         self.name, self.order, self.length = f"trees n={order}", order, order - 1
         self.coding, self.tables = tree_coding(size), np.int32(order)
@@ -95,10 +93,10 @@ class TreeSpace:
         matrix[children, word[: self.length] % children] = 1
         return matrix + matrix.T
 
-    def word(self, matrix: np.ndarray) -> np.ndarray:
+    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A spanning tree, whose other components hang from the root."""
         word = np.zeros(self.coding.length, np.uint8)
-        graph = nx.from_numpy_array(matrix)
+        graph = nx.from_numpy_array(resize(matrix, self.order, rng))
         number = {vertex: i for i, vertex in enumerate(nx.dfs_preorder_nodes(graph))}
         for parent, child in nx.dfs_edges(graph):
             word[number[child] - 1] = number[parent]
