@@ -33,6 +33,7 @@ class Search:
         self.witnesses: list[Result] = []
         self._best: tuple[float, np.ndarray, dict] | None = None  # a near miss: rank, matrix, structure
         self.history = History(np.zeros(0, int), np.zeros((0, self.models), np.float32))
+        self._peaks = np.full(self.models, np.nan)  # each model's best rank at the present orders
         self.generations = self.evaluations = 0
         self.seconds = self.compile_seconds = 0.0
         self.diversity = math.nan
@@ -89,8 +90,8 @@ class Search:
             self.generations += turn.generations
             self.evaluations += turn.evaluations
             self.diversity = turn.diversity
-            scores = np.where(turn.scores > _ANY_SCORE, self.problem.sign * turn.scores, np.nan)
-            self.history.add(self.generations, scores)
+            self._peaks = np.fmax(self._peaks, np.where(turn.scores > _ANY_SCORE, turn.scores, np.nan))
+            self.history.add(self.generations, self.problem.sign * self._peaks)
             for candidate in turn.candidates:
                 if self.finished or self._method is None:
                     break
@@ -158,6 +159,7 @@ class Search:
         if onward is not None and (orders := onward or range(n, n + 1)) != self._orders:
             self._orders, self._starts = orders, [witness.matrix]
             self._method, self._saved, self._best = None, {}, None
+            self._peaks[:] = np.nan
         if onward:
             self.witnesses.append(witness)
             return True
@@ -223,5 +225,7 @@ class Search:
         self.history = History(arrays["history/generations"], arrays["history/scores"])
         if range(*facts["orders"]) == self._orders:
             self._saved = {n.removeprefix("method/"): a for n, a in arrays.items() if n.startswith("method/")}
+            if len(self.history.scores):
+                self._peaks = self.problem.sign * self.history.scores[-1]
             if "best" in arrays:
                 self._best = (facts["best_rank"], arrays["best"].astype(int), facts["best_structure"])

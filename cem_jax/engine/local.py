@@ -108,8 +108,9 @@ class Local:
         """[L, count] words to start from. Where there are given graphs, three in four are those."""
         space = entry.arena.space
         words = space.sample(self._rng, count)
-        if not entry.teams and len(self._remembered.get(space.name, ())) == len(words):
-            words[:, ::4] = self._remembered[space.name][:, None]
+        known = self._remembered.get(space.name, ()) if entry.word is None else entry.word
+        if not entry.teams and len(known) == len(words):
+            words[:, ::4] = np.asarray(known)[:, None]
             return words
         starts = self._starts if entry.start is None else [entry.start]
         for i in np.flatnonzero(self._rng.random(count) < 0.75) if starts else ():

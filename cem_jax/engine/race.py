@@ -1,7 +1,7 @@
 """Which arena gets the next turn.
 
 Families get fixed shares of the work. Within one, a part goes to arenas not yet tried, and the rest falls
-with an arena's rank by best score. So poor arenas are dropped early, but none for ever.
+with an arena's rank by best score. So poor arenas soon get next to nothing.
 """
 
 import math
@@ -15,6 +15,8 @@ from cem_jax.engine.teams import Team
 
 _NEWCOMERS = 0.3  # their share of a family's work
 _FREED = 0.15  # the share for near misses, set free in a smaller group, where there is symmetry
+_WITH_WALKERS = 24  # in a family; the rest keep only their best word, so that a long run does not grow
+_MOST_ENTRIES = 400  # of a family; the worst make way for newcomers
 _EXHAUSTED = 30  # times as many scores as an arena has words
 
 
@@ -54,8 +56,11 @@ class _Heat:
 
     def pick(self, work: float) -> Entry | None:
         if self._ranked is None:
-            live = (entry for entry in self.entries if not entry.exhausted)
-            self._ranked = sorted(live, key=lambda entry: (-entry.standing, entry.work))
+            self.entries.sort(key=lambda entry: (entry.exhausted, -entry.standing, entry.work))
+            del self.entries[_MOST_ENTRIES:]
+            for entry in self.entries[_WITH_WALKERS:]:
+                entry.teams.clear()
+            self._ranked = [entry for entry in self.entries if not entry.exhausted]
             self._spent = np.array([entry.work for entry in self._ranked])
         entry = (
             next(self.waiting, None) if self._tried <= _NEWCOMERS * self._work or not self._ranked else None
