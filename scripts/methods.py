@@ -1,6 +1,6 @@
 """Success and median search time of the three methods with every edge free, and of climbing.
 
-python scripts/methods.py [--part paper|methods|climbing] [--seeds 0-9] [--seconds 20] [--cem_seeds 0-9]
+python scripts/methods.py [--part paper|methods|climbing] [--help]
 """
 
 import argparse
@@ -36,6 +36,7 @@ def main() -> None:
     parser.add_argument("--seeds", default="0-9")
     parser.add_argument("--cem_seeds", default="0-9", help="for the slow rows of cem")
     parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--cem_seconds", type=float, default=20, help="in the table of methods")
     args = parser.parse_args()
     if "paper" in args.part:
         header("Case", "cem, 180 s")
@@ -52,11 +53,10 @@ def main() -> None:
     if "methods" in args.part:
         header("Case", "hybrid", "local", "cem")
         for case in TUNED + UNTUNED:
-            seeds = {"hybrid": args.seeds, "local": args.seeds, "cem": args.cem_seeds}
-            runs = (
-                cem_jax.sweep(**case, **FREE, method=m, seeds=s, time_limit=args.seconds)
-                for m, s in seeds.items()
-            )
+            budgets = [(method, args.seeds, args.seconds) for method in ("hybrid", "local")]
+            slow = "avoid" in case or case in UNTUNED
+            budgets.append(("cem", args.cem_seeds if slow else args.seeds, args.cem_seconds))
+            runs = (cem_jax.sweep(**case, **FREE, method=m, seeds=s, time_limit=t) for m, s, t in budgets)
             row(label(case) + " (not tuned on)" * (case in UNTUNED), *map(success, runs))
     if "climbing" in args.part:
         header("Case", "Afresh at n", "Climbing from n-4")

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 import pytest
 
+import cem_jax
 from cem_jax import backend
 from cem_jax.engine import local, models, networks
 from cem_jax.engine.cem import CrossEntropy
@@ -61,3 +62,16 @@ def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(n
     # The walkers' program holds the score and no network, whose products may be rough.
     products = [line for line in walking.splitlines() if "stablehlo.dot" in line]
     assert all("HIGHEST" in line for line in products) and bool(products) == (name == "function")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"avoid": "K3,K3,C4", "n": 11},
+        {"avoid": "K3,C5", "n": 8, "method": "cem"},
+        {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 9, "target": 13, "space": "graphs"},
+    ],
+)
+def test_the_accelerator_layout_finds_witnesses_too(options, monkeypatch):
+    monkeypatch.setattr(backend, "layout", lambda: backend.ACCELERATOR)
+    assert cem_jax.search(**options, models=5, generations=300, quiet=True).found

@@ -13,10 +13,7 @@ from cem_jax.engine.problem import Landscape, Stage, Turn, Walkers, candidates
 from cem_jax.engine.race import Entry, Race
 from cem_jax.engine.teams import Team
 
-_TURN = (
-    2e6,
-    20e6,
-)  # nanoseconds of a CPU core for each model: short at first, so that finds come soon
+_TURN = (2e6, 20e6)  # nanoseconds of a CPU core for each model: short at first, so finds come soon
 _FEW_WALKERS = 4
 _LEAST_STEPS = 6
 _REMEMBERED = 64  # arenas whose best word goes into a checkpoint

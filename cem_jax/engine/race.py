@@ -58,8 +58,8 @@ class _Heat:
         if self._ranked is None:
             self.entries.sort(key=lambda entry: (entry.exhausted, -entry.standing, entry.work))
             del self.entries[_MOST_ENTRIES:]
-            for entry in self.entries[_WITH_WALKERS:]:
-                entry.teams.clear()
+            for laggard in self.entries[_WITH_WALKERS:]:
+                laggard.teams.clear()
             self._ranked = [entry for entry in self.entries if not entry.exhausted]
             self._spent = np.array([entry.work for entry in self._ranked])
         entry = (
