@@ -6,6 +6,7 @@ import re
 import jax
 import numpy as np
 import pytest
+from jax import export
 
 import cem_jax
 from cem_jax import backend
@@ -47,7 +48,7 @@ def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(n
 
     def lowered(function, own, shared):
         program = models.over_models(function, count)
-        return jax.export.export(program, platforms=["tpu", "cuda"])(own, shared).mlir_module()
+        return export.export(program, platforms=["tpu", "cuda"])(own, shared).mlir_module()
 
     walking = lowered(
         functools.partial(local.turn, arena.landscape),
@@ -58,7 +59,9 @@ def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(n
     for text in (walking, learning):
         # Attributes of operations, such as their axes, are 64-bit; the values that flow are not.
         values = re.sub(r"dense<[^>]*> : tensor<[^>]*>", "", text)
-        assert not re.findall(r".*tensor<(?:\d+x)*(?:f64|ui64|i64)>.*", values) and "callback" not in text
+        assert not re.findall(r".*tensor<(?:\d+x)*(?:f64|ui64|i64)>.*", values) and not re.search(
+            r"custom_call @\w*callback|stablehlo\.(send|recv)", text
+        )
     # The walkers' program holds the score and no network, whose products may be rough.
     products = [line for line in walking.splitlines() if "stablehlo.dot" in line]
     assert all("HIGHEST" in line for line in products) and bool(products) == (name == "function")
