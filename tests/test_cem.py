@@ -7,6 +7,7 @@ import pytest
 
 import cem_jax
 from cem_jax import noise
+from cem_jax.engine import cem
 from cem_jax.engine import policy as policies
 
 
@@ -95,3 +96,16 @@ def test_a_users_policy_and_optimiser():
         "quiet": True,
     }
     assert cem_jax.search(**options, optimizer=optax.sgd(5.0), generations=100).found
+
+
+def test_a_large_batch_in_tiles_is_the_same_as_whole(monkeypatch):
+    def stepped():
+        loop = cem_jax.cross_entropy(avoid="K3,K4", n=7, batch_size=600, hidden=[4], optimizer=optax.sgd(1.0))
+        state, info = jax.jit(lambda: loop.step(loop.init(jax.random.key(0))))()
+        return jax.tree.leaves((state.weights, info))
+
+    tiled = stepped()
+    monkeypatch.setattr(cem, "_SAMPLES", 600)
+    monkeypatch.setattr(cem, "_ELITES", 60)
+    for ours, expected in zip(tiled, stepped()):
+        np.testing.assert_allclose(ours, expected, atol=1e-5)

@@ -1,5 +1,6 @@
 """The deep cross-entropy method for one model: section 2 of arXiv:2403.20055."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,11 +10,13 @@ import jax.numpy as jnp
 import optax
 from jax import Array, lax
 
-from cem_jax import noise
+from cem_jax import backend, noise
 from cem_jax.engine import policy as policies
 from cem_jax.engine.problem import Landscape
 from cem_jax.engine.settings import Learning
 from cem_jax.spaces.space import Tables
+
+_SAMPLES, _ELITES = 256, 32  # as many as fit a CPU's cache at once
 
 
 class State(NamedTuple):
@@ -63,10 +66,18 @@ class CrossEntropy:
         uniforms = noise.uniform(
             noise.fold(state.key, state.generation), 0, (coding.length, learning.batch_size)
         )
-        words = policies.sample(self.policy, state.weights, uniforms, state.randomness, used, coding.symbols)
         base = jnp.where(state.key[0] & 1, state.survivors[:, :1], 0)
-        words = (words + base) % coding.symbols if self.editing else words
-        info = Info(words, self.landscape.rank(tables, parameters, words))
+
+        def sample(uniforms: Array) -> tuple[Array, Array]:
+            words = policies.sample(
+                self.policy, state.weights, uniforms, state.randomness, used, coding.symbols
+            )
+            words = (words + base) % coding.symbols if self.editing else words
+            return words, self.landscape.rank(tables, parameters, words)
+
+        words, scores = _in_tiles(sample, uniforms, _SAMPLES)
+        words = words.swapaxes(0, 1).reshape(uniforms.shape)
+        info = Info(words, scores.ravel())
 
         # Fixed numbers are selected, as ties would defeat a percentile. Among equals the newer word wins.
         scores = jnp.concatenate([info.scores, state.scores])
@@ -74,7 +85,11 @@ class CrossEntropy:
         words = jnp.hstack([words, state.survivors])[:, best]
         elites = words[:, : learning.elites]
         elites = (elites - base) % coding.symbols if self.editing else elites
-        gradient = jax.grad(policies.loss, 1)(self.policy, state.weights, elites, used, coding.symbols)
+
+        def gradient_of(elites: Array) -> Any:
+            return jax.grad(policies.loss, 1)(self.policy, state.weights, elites, used, coding.symbols)
+
+        gradient = jax.tree.map(lambda tiles: tiles.mean(0), _in_tiles(gradient_of, elites, _ELITES))
         updates, optimizer = self.optimizer.update(gradient, state.optimizer, state.weights)
 
         # Rounding differs between isomorphic graphs, and that is no progress.
@@ -92,3 +107,12 @@ class CrossEntropy:
             generation=state.generation + 1,
         )
         return state, info
+
+
+def _in_tiles(function: Callable[[Array], Any], array: Array, most: int) -> Any:
+    """The stacked results on equal slices of the batch of [L, B]. An accelerator takes it whole."""
+    batch = array.shape[1]
+    width = next((width for width in range(most, most // 4, -1) if batch % width == 0), batch)
+    if backend.layout().wide or width == batch:
+        return jax.tree.map(lambda result: result[None], function(array))
+    return lax.map(function, array.reshape(len(array), -1, width).swapaxes(0, 1))

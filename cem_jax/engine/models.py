@@ -47,7 +47,7 @@ def stack(trees: list[Any]) -> Any:
     return jax.tree.map(lambda *arrays: np.array(arrays), *trees)
 
 
-def over_models(function: Callable[..., Any], models: int) -> Any:
+def over_models(function: Callable[..., Any], models: int, in_place: bool = False) -> Any:
     """Jits `function(own, shared)`, where each array of `own` and of the result has a leading model axis."""
 
     def on_device(own: Any, shared: Any) -> Any:
@@ -57,16 +57,19 @@ def over_models(function: Callable[..., Any], models: int) -> Any:
 
     sharding = _sharding(models)
     specs = (sharding.spec, PartitionSpec())
-    return jax.jit(
-        jax.shard_map(on_device, mesh=sharding.mesh, in_specs=specs, out_specs=specs[0], check_vma=False)
-    )
+    mapped = jax.shard_map(on_device, mesh=sharding.mesh, in_specs=specs, out_specs=specs[0], check_vma=False)
+    return jax.jit(mapped, donate_argnums=(0,) if in_place else ())
 
 
 class Program:
     """`over_models`, compiled at its first call, with the time that takes counted apart."""
 
-    def __init__(self, function: Callable[..., Any], models: int, counts_copies: bool = False):
-        self._jitted, self._options = over_models(function, models), backend.compiler_options(counts_copies)
+    def __init__(
+        self, function: Callable[..., Any], models: int, counts_copies: bool = False, in_place: bool = False
+    ):
+        """With `in_place`, the result reuses the memory of `own`."""
+        self._jitted = over_models(function, models, in_place)
+        self._options = backend.compiler_options(counts_copies)
         self._compiled: Any = None
 
     def __call__(self, own: Any, shared: Any) -> Any:

@@ -15,7 +15,7 @@ from cem_jax.engine.problem import Arena, Turn, candidates
 from cem_jax.engine.settings import Learning
 from cem_jax.errors import InputError
 
-_CHUNK = 15e6  # nanoseconds of a CPU core for each model
+_CHUNK = 30e6  # nanoseconds of a CPU core for each model
 _PASSING = 32
 
 
@@ -46,7 +46,9 @@ def chunk(method: CrossEntropy, state: State, shared: tuple) -> tuple[State, tup
 @functools.lru_cache(maxsize=64)
 def _programs(method: CrossEntropy, models: int) -> tuple[axis.Program, axis.Program]:
     init = axis.Program(lambda key, _: method.init(key), models)
-    return init, axis.Program(functools.partial(chunk, method), models, method.landscape.counts_copies)
+    return init, axis.Program(
+        functools.partial(chunk, method), models, method.landscape.counts_copies, in_place=True
+    )
 
 
 def oversize(arenas: list[Arena], learning: Learning, models: int) -> str | None:
