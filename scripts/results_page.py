@@ -12,7 +12,8 @@ from cem_jax.notation.ramsey_records import records
 INTRODUCTION = """# Results
 
 Written by `scripts/results_page.py` from `results/`, which `scripts/campaign.py` fills. Each line there holds
-a witness and the command that found it, and the tests check every one. To confirm one yourself:
+a witness and the command that found it, and the tests check every one. A search is random, so
+another release may need another seed or more time to find its like. To confirm a witness yourself:
 
 ```sh
 grep '"ramsey:B4,B8"' results/ramsey.jsonl | python -m experiments.verify --graphs=B4,B8 -
