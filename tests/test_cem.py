@@ -81,18 +81,13 @@ def test_the_network_learns_survivors_are_kept_and_randomness_grows_in_a_stall()
 
 
 def test_a_users_policy_and_optimiser():
-    class Linear(nn.Module):
-        @nn.compact
-        def __call__(self, observation):
-            return nn.Dense(2)(observation)
-
     options = {
         "minimize": "edges",
         "n": 8,
         "target": 0,
         "method": "cem",
         "models": 2,
-        "policy": Linear(),
+        "policy": nn.Sequential([nn.Dense(2)]),
         "quiet": True,
     }
     assert cem_jax.search(**options, optimizer=optax.sgd(5.0), generations=100).found

@@ -24,7 +24,8 @@ class Learning:
     random_factor: float = 1.1
     random_wait: int = 10
     random_max: float = 0.025
-    policy: Any = None  # a flax module from an observation to the logits of the symbols
+    # A flax module from an observation to the logits of the symbols. One that holds a list has no hash.
+    policy: Any = field(default=None, hash=False)
     optimizer: Any = None  # an optax transformation, in place of Adam
 
     def __post_init__(self) -> None:
