@@ -9,6 +9,7 @@ CLAIM_LENGTH = 4000  # characters
 CLAIM_DEPTH = 100
 FILE_BYTES = 64 * 2**20
 PLACEMENTS = 4_000_000  # ways to place a pattern's core, all of which are visited for each graph
+VISITS = 10_000_000  # partial copies that backtracking may look at for each colouring
 MODELS = 16_384
 BATCH = 1_000_000
 WEIGHTS = 20_000_000  # of one model's network

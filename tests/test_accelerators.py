@@ -53,7 +53,7 @@ def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(n
     walking = lowered(
         functools.partial(local.turn, arena.landscape),
         models.stack([(walkers, *data, key, steps)] * count),
-        (steps, goal),
+        (steps, goal, goal),
     )
     learning = lowered(functools.partial(networks.chunk, method), state, (*data, steps, steps, goal))
     for text in (walking, learning):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax import Function, InputError
+from cem_jax import Function, InputError, backend
 from cem_jax.engine import hybrid
 from cem_jax.engine.networks import Networks
 from cem_jax.results import History
@@ -164,6 +164,16 @@ def test_candidates_that_fail_the_check_hide_no_witness(method):
 def test_a_broken_function_gets_a_message_about_it(function, message):
     with pytest.raises(InputError, match=message):
         search(maximize=function, n=5, space="graphs")
+
+
+def test_a_clique_too_large_to_place_is_avoided_by_backtracking(monkeypatch):
+    monkeypatch.setattr(backend, "layout", lambda: backend.CPU)
+    graph = search(avoid="K3,K9", n=35, generations=2000).graph
+    assert max(map(len, nx.find_cliques(graph))) == 8
+    assert not any(nx.triangles(nx.complement(graph)).values())
+    monkeypatch.setattr(backend, "layout", lambda: backend.ACCELERATOR)
+    with pytest.raises(InputError, match="JAX_PLATFORMS=cpu"):
+        search(avoid="K3,K9", n=35)
 
 
 def test_the_hybrids_networks_take_turns_and_restart(monkeypatch):

@@ -1,3 +1,4 @@
+import functools
 import math
 
 import jax
@@ -9,7 +10,8 @@ from networkx.algorithms.isomorphism import GraphMatcher
 
 from cem_jax import backend
 from cem_jax.errors import InputError
-from cem_jax.invariants import subgraphs
+from cem_jax.invariants import backtracking, subgraphs
+from cem_jax.invariants.backtracking import Tally
 from cem_jax.invariants.bits import bit_rows
 from cem_jax.notation.patterns import parse_pattern
 
@@ -56,15 +58,49 @@ def test_the_accelerator_layout_counts_the_same(name, monkeypatch):
     assert counted(pattern, [graph], 10) == [brute_force(graph, pattern)]
 
 
-@pytest.mark.parametrize("name", ["K4", "B2", "K2_3", "W5", "C5", "P4"])
-def test_one_representative_of_each_orbit_gives_the_whole_count(name):
+def symmetric_graph():
     graph = nx.empty_graph(9)  # a fixed vertex, a 2-cycle and a 6-cycle
     graph.add_edges_from([(0, 1), (0, 2), (1, 2), *((0, 3 + i) for i in range(6))])
     graph.add_edges_from((3 + i, 3 + (i + step) % 6) for i in range(6) for step in (1, 2))
     graph.add_edges_from((1 + i % 2, 3 + i) for i in range(6))
-    orbits = subgraphs.Orbits(jnp.array([0, 1, 1] + [3] * 6), jnp.array([0, 2, 2] + [8] * 6))
-    pattern = parse_pattern(name)
+    return graph, subgraphs.Orbits(np.array([0, 1, 1] + [3] * 6), np.array([0, 2, 2] + [8] * 6))
+
+
+@pytest.mark.parametrize("name", ["K4", "B2", "K2_3", "W5", "C5", "P4"])
+def test_one_representative_of_each_orbit_gives_the_whole_count(name):
+    (graph, orbits), pattern = symmetric_graph(), parse_pattern(name)
+    orbits = jax.tree.map(jnp.asarray, orbits)
     assert counted(pattern, [graph], 9, orbits=orbits) == [brute_force(graph, pattern)]
+
+
+def backtracked(pattern, graph, orbits=None, most=(np.inf, 10**9)):
+    n = len(graph)
+    orbits = orbits or subgraphs.Orbits(np.arange(n), np.arange(n))
+    return _backtrack(pattern, nx.to_numpy_array(graph, range(n)), orbits, Tally(*most))
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _backtrack(pattern, adjacency, orbits, most):
+    rows, start = bit_rows(adjacency[..., None])[..., 0], Tally(jnp.float32(0), jnp.int32(0))
+    return backtracking.count(pattern, rows, jnp.int32(len(adjacency)), orbits, start, most, False)
+
+
+@pytest.mark.parametrize("name", ["K2", "K4", "J5", "B3", "K2_3", "K3_3", "W6", "C4", "C6", "P5", *ODD])
+def test_backtracking_equals_brute_force_with_and_without_symmetry(name):
+    pattern = parse_pattern(name)
+    for graph, orbits in [symmetric_graph(), (nx.gnp_random_graph(9, 0.7, seed=2), None)]:
+        copies = backtracked(pattern, graph, orbits).copies
+        assert copies == pytest.approx(brute_force(graph, pattern), abs=0.01)
+
+
+def test_backtracking_counts_large_cliques_and_stops_at_its_bounds():
+    pattern, graph = parse_pattern("K8"), nx.gnp_random_graph(50, 0.6, seed=1)
+    cliques = sum(len(clique) == 8 for clique in nx.enumerate_all_cliques(graph))
+    whole = backtracked(pattern, graph)
+    assert whole.copies == cliques > 100
+    few = backtracked(pattern, graph, most=(10.0, 10**9))
+    assert 10 < few.copies < cliques and few.visits < whole.visits
+    assert backtracked(pattern, graph, most=(np.inf, 100)).visits == 101
 
 
 def test_graphs_of_64_vertices():

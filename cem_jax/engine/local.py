@@ -19,12 +19,14 @@ _LEAST_STEPS = 6
 _REMEMBERED = 64  # arenas whose best word goes into a checkpoint
 
 
-def turn(landscape: Landscape, own: tuple, shared: tuple) -> Walkers:
+def turn(landscape: Landscape, own: tuple, shared: tuple) -> tuple[Walkers, jax.Array]:
     """Models side by side on an accelerator take the same number of steps; others each take their own."""
-    walkers, tables, parameters, key, steps = own
-    steps = shared[0] if backend.layout().wide else steps
-    walk = tabu.walk if landscape.coding.neighbours else annealing.walk
-    return walk(landscape, walkers, tables, parameters, key, steps, shared[1])
+    walkers, tables, parameters, key, own_steps = own
+    steps, work, goal = shared
+    steps = steps if backend.layout().wide else own_steps
+    if landscape.coding.neighbours:
+        return tabu.walk(landscape, walkers, tables, parameters, key, steps, work, goal)
+    return annealing.walk(landscape, walkers, tables, parameters, key, steps, goal), own_steps
 
 
 @functools.lru_cache(maxsize=256)
@@ -46,7 +48,8 @@ class Local:
         entries = self.race.next(self._models, work)
         if not entries:
             return None
-        coding = entries[0].arena.landscape.coding
+        landscape = entries[0].arena.landscape
+        coding = landscape.coding
         # For each kind of walk: its walkers, its dials, and the graphs that one step scores.
         if coding.neighbours:
             count, dials = 1, coding.length
@@ -60,6 +63,9 @@ class Local:
         steps = np.clip(work / costs, _LEAST_STEPS, 2**20).astype(np.int32)
         if backend.layout().wide:
             steps[:] = np.clip(steps.min(), 16, 1000)
+        spent = costs * steps
+        if landscape.bounded:  # it keeps its own account of the work
+            steps[:], spent[:] = 2**20, work
         turns: Counter[Entry] = Counter()
         for entry in entries:
             if turns[entry] == len(entry.teams):
@@ -68,16 +74,15 @@ class Local:
             turns[entry] += 1
 
         own = axis.stack([(t.walkers, e.arena.space.tables, e.arena.parameters) for e, t in self._walked])
-        program = _program(entries[0].arena.landscape, self._models)
-        walkers = axis.gather(
-            program(axis.spread((*own, self._keys(), steps)), (steps[0], np.float32(goal))), self._models
-        )
+        shared = steps[0], np.float32(work), np.float32(goal)
+        walked = _program(landscape, self._models)(axis.spread((*own, self._keys(), steps)), shared)
+        walkers, steps = axis.gather(walked, self._models)
 
         arrays, tree = jax.tree.flatten(walkers)
         for model, (entry, team) in enumerate(self._walked):
             team.walked(jax.tree.unflatten(tree, [array[model].copy() for array in arrays]), steps[model])
             entry.evaluations += int(steps[model]) * int(scored[model])
-        self.race.charge(work, (costs * steps).tolist())
+        self.race.charge(work, spent.tolist())
         found = candidates(
             [entry.arena.space for entry in entries], walkers.best_words, walkers.best, threshold
         )

@@ -38,6 +38,8 @@ class Landscape:
     coding: Coding
     score: Callable[[Tables, Any, Any], Score]  # of the tables, the arena's parameters and a decoded batch
     guide: Callable[[Tables, Any, Any], Score] | None = None  # a smoother score with the same witnesses
+    # The guide of one word, which may stop once it is known to lie below a floor, and the work it took.
+    bounded: Callable[[Tables, Form, Array], tuple[Array, Array]] | None = None
     counts_copies: bool = False  # see `backend.compiler_options`
 
     def evaluate(self, tables: Tables, parameters: Any, form: Form, guided: bool = False) -> Score:
@@ -90,7 +92,7 @@ class Problem:
     orient: Callable[[np.ndarray], np.ndarray] = lambda matrix: (
         matrix
     )  # a user's graph, as the score reads it
-    measure: Callable[[np.ndarray], float] | None = None  # the score of a graph, where the check gives none
+    measure: Callable[[np.ndarray], float | None] | None = None  # a score, where the check gives none
 
     def judge(self, matrix: np.ndarray) -> Verdict:
         verdict = self.check(matrix)

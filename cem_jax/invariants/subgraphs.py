@@ -7,7 +7,6 @@ exactly when there is no copy, and it is exact while `Plan.repeats` times the co
 import functools
 import math
 import operator
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax.numpy as jnp
@@ -15,7 +14,6 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax import backend
-from cem_jax.errors import InputError
 from cem_jax.folds import at
 from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.bits import WORD, bit_rows
@@ -30,6 +28,16 @@ class Orbits(NamedTuple):
 
     first: Array  # [N] the first vertex of each vertex's orbit
     last: Array  # [N]
+
+
+def twin_ways(common: Array, leaves: int, size: int, excess: bool) -> Array:
+    """The ways to put twin leaves on `common` of `size` vertices; with `excess`, the vertices to spare."""
+    if excess or leaves == 1:
+        return jnp.maximum(common.astype(jnp.int32) - (leaves - 1), 0)
+    if leaves == 2:
+        return common * (common - 1) >> 1
+    binomials = np.array([min(math.comb(c, leaves), 10**30) for c in range(size)], float)
+    return jnp.asarray(binomials, jnp.float32)[common]
 
 
 def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
@@ -49,14 +57,8 @@ def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
             operator.add, (lax.population_count(functools.reduce(operator.and_, s)) for s in sets)
         )
 
-    leaves, size = len(plan.leaves), rows.shape[1]
-    if plan.twins and (excess or leaves == 1):
-        ways = jnp.maximum(common(plan.leaves[0]).astype(jnp.int32) - (leaves - 1), 0)
-    elif plan.twins and leaves == 2:
-        ways = common(plan.leaves[0]) * (common(plan.leaves[0]) - 1) >> 1
-    elif plan.twins:
-        binomials = np.array([min(math.comb(c, leaves), 10**30) for c in range(size)], float)
-        ways = jnp.asarray(binomials, jnp.float32)[common(plan.leaves[0])]
+    if plan.twins:
+        ways = twin_ways(common(plan.leaves[0]), len(plan.leaves), rows.shape[1], excess)
     else:
         # The signed terms may wrap; their sum is right modulo 2**32, and it is below size**leaves.
         terms = (
@@ -122,22 +124,13 @@ def copies(pattern: Pattern, graphs: Graphs) -> Array:
     return count(pattern, bit_rows(graphs.adjacency), graphs.order)
 
 
-def countable(patterns: Sequence[Pattern], size: int) -> bool:
-    try:
-        for pattern in patterns:
-            if pattern.order <= size:
-                plan(pattern, size)
-    except InputError:
-        return False
-    return True
-
-
 def cost(pattern: Pattern, size: int, lasts: np.ndarray | None = None) -> float:
     """Rough nanoseconds a graph on a CPU core, given each orbit's last vertex. Refuses the too costly."""
     if pattern.order > size:
         return 0.0
     how = plan(pattern, size)
-    index = placements(how, size)[1]
-    lasts = np.arange(size) if lasts is None else lasts
-    visited = (index[lasts, lasts[-1] + 1] - index[lasts, 0]).sum()
+    visited = how.size(size)
+    if lasts is not None:
+        index = placements(how, size)[1]
+        visited = (index[lasts, lasts[-1] + 1] - index[lasts, 0]).sum()
     return 0.008 * how.operations() * -(-size // WORD) * float(visited)

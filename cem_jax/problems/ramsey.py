@@ -3,45 +3,22 @@
 import functools
 from collections.abc import Sequence
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax import Array
 
 from cem_jax import limits
 from cem_jax.checks.colourings import check_colouring, order_that_holds
-from cem_jax.engine.problem import Arena, Family, Landscape, Problem, Score
+from cem_jax.engine.problem import Arena, Family, Problem
 from cem_jax.errors import InputError
-from cem_jax.invariants import subgraphs
-from cem_jax.invariants.batches import Graphs
 from cem_jax.notation.patterns import parse_patterns
 from cem_jax.notation.records import Pattern
+from cem_jax.problems import copies
 from cem_jax.problems.choices import Orders, SymmetryChoice, fit, imposed, parse_orders
-from cem_jax.spaces.colourings import MaskedTables, colouring_coding
 from cem_jax.spaces.groups import group_actions
 from cem_jax.spaces.orbits import OrbitSpace
 from cem_jax.spaces.symmetry import Symmetry, cycle_types, subgroups
 
 _SIZES = (24, 32, 48, 64)  # a climb pads its orders to these, and so compiles rarely
 _AHEAD = 6  # orders that a climb tries at once: a symmetric colouring often exists just past a hard order
-
-
-@functools.lru_cache(maxsize=64)
-def _landscape(patterns: tuple[Pattern, ...], size: int) -> Landscape:
-    def score(tables: MaskedTables, _: tuple, rows: Array, excess: bool = False) -> Score:
-        order, orbits = tables.orbits.order, subgraphs.Orbits(tables.orbits.first, tables.orbits.last)
-        counts = [subgraphs.count(p, colour, order, orbits, excess) for p, colour in zip(patterns, rows)]
-        return Score(-sum(counts[1:], counts[0]), jnp.zeros_like(counts[0]))
-
-    guide = functools.partial(score, excess=True)
-    return Landscape(colouring_coding(size, len(patterns)), score, guide, counts_copies=True)
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _copies(patterns: tuple[Pattern, ...], matrix: Array) -> list[Array]:
-    pairs = jnp.where(np.eye(len(matrix), dtype=bool), -1, matrix)[..., None]
-    order = jnp.int32(len(matrix))
-    return [subgraphs.copies(pattern, Graphs(pairs == i, order)) for i, pattern in enumerate(patterns)]
 
 
 def _orient(patterns: tuple[Pattern, ...], matrix: np.ndarray) -> np.ndarray:
@@ -64,17 +41,14 @@ def ramsey(graphs: str | Sequence[str], n: Orders = None, symmetry: SymmetryChoi
     orders = given or range(max(2, max(pattern.order for pattern in patterns) - 1), limits.RAMSEY_ORDER + 1)
     if orders[-1] > limits.RAMSEY_ORDER:
         raise InputError(f"A colouring may have at most {limits.RAMSEY_ORDER} vertices.")
-    for pattern in patterns:
-        subgraphs.cost(pattern, orders[0] + (not given))
-    top = orders[-1]
-    while not subgraphs.countable(patterns, top):
-        top -= 1
+    copies.costs(patterns, orders[0] + (not given))
+    top = next(order for order in reversed(orders) if copies.countable(patterns, order))
 
     def arena(group: Symmetry, size: int) -> Arena:
-        landscape = _landscape(patterns, size)
+        landscape = copies.landscape(patterns, size)
         space = OrbitSpace(landscape.coding, size, group, colouring=True)
         lasts = np.unique(space.tables.last[: space.order])
-        cost = 5 + 0.15 * len(patterns) * size + sum(subgraphs.cost(p, size, lasts) for p in patterns)
+        cost = copies.cost(patterns, size, lasts)
         # One bad orbit holds many copies, so the counts of a larger group are forgiven, though not in full.
         unit = (space.order / len(lasts)) ** 0.7
         return Arena(
@@ -104,7 +78,7 @@ def ramsey(graphs: str | Sequence[str], n: Orders = None, symmetry: SymmetryChoi
         plain=plain,
         check=functools.partial(check_colouring, patterns=patterns),
         orient=functools.partial(_orient, patterns),
-        measure=lambda matrix: -float(np.sum(_copies(patterns, matrix))),
+        measure=functools.partial(copies.measure, patterns),
         threshold=0.0,
         onward=lambda orders, found: range(found + 1, orders.stop),
         colours=len(patterns),
