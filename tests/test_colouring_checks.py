@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from cem_jax.checks import subgraphs
 from cem_jax.checks.colourings import check_colouring
 from cem_jax.checks.subgraphs import count_copies, find_copy
 from cem_jax.files.reading import read_graphs
@@ -29,7 +30,9 @@ def is_copy(matrix, pattern, copy):
     return len(set(copy)) == pattern.order and all(matrix[copy[u], copy[v]] for u, v in pattern.edges)
 
 
-def test_every_small_pattern_against_networkx():
+@pytest.mark.parametrize("long", [2, 7])
+def test_every_small_pattern_against_networkx(long, monkeypatch):
+    monkeypatch.setattr(subgraphs, "_LONG", long)
     random = np.random.default_rng(0)
     for seed, graph in enumerate(nx.graph_atlas_g()[:209]):
         if graph.edges:
@@ -50,6 +53,23 @@ def test_skipping_twins_of_the_host_loses_no_copy():
         for pattern in parse_patterns("K4 J5 B3 W5 W6 C5 C7 P7 K2_4 K3_3"):
             copy = find_copy(host, pattern)
             assert is_copy(host, pattern, copy) if count_copies(host, pattern) else copy is None
+
+
+def test_searching_by_parts_loses_no_long_cycle_or_wheel():
+    random, outcomes = np.random.default_rng(2), set()
+    for seed in range(20):
+        # Two pieces that share a vertex, one of them bipartite; half the time, under a hub.
+        host = nx.bipartite.random_graph(4, 4, 0.8, seed=seed)
+        other = nx.gnp_random_graph(8, random.uniform(0.2, 0.6), seed=seed)
+        host.add_edges_from((u + 7, v + 7) for u, v in other.edges)
+        host.add_edges_from((15, v) for v in range(15 * (seed % 2)))
+        order = random.permutation(len(host))
+        matrix = matrix_of(host)[np.ix_(order, order)]
+        for pattern in parse_patterns("C7 C8 W8 W9"):
+            copy = find_copy(matrix, pattern)
+            assert is_copy(matrix, pattern, copy) if count_copies(matrix, pattern) else copy is None
+            outcomes.add((pattern.name, copy is None))
+    assert len(outcomes) == 8
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -10,15 +10,50 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import comb
 
+import networkx as nx
 import numpy as np
 
 from cem_jax.notation.records import Pattern
 
 _REMEMBERED_STATES = 2**17
+_LONG = 7  # twin classes of a pattern, from which it pays to split the graph first
+_SPLIT_ORDER = 300  # above this, splitting a dense graph takes longer than finding a copy in it
 
 
 def find_copy(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
     """The images of the pattern's vertices 0, 1, ... in some copy, or None if the graph has no copy."""
+    if len(_twin_classes(_pattern_rows(pattern))) >= _LONG and len(adjacency) <= _SPLIT_ORDER:
+        return _find_by_parts(adjacency, pattern)
+    return _find(adjacency, pattern)
+
+
+def _find_by_parts(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
+    """Searches only where a copy could lie, which settles long cycles and wheels in extremal graphs."""
+    host, shape = _graph(_bit_rows(adjacency)), _graph(_pattern_rows(pattern))
+    if hubs := [vertex for vertex in shape if shape.degree[vertex] == pattern.order - 1]:
+        # The rest of the copy lies among the neighbours of its hub.
+        hub = hubs[0]
+        edges = tuple((u - (u > hub), v - (v > hub)) for u, v in pattern.edges if hub not in (u, v))
+        rest = Pattern(pattern.name, pattern.order - 1, edges)
+        for centre in host:
+            part = list(host[centre])
+            if copy := find_copy(adjacency[np.ix_(part, part)], rest):
+                images = [part[vertex] for vertex in copy]
+                return (*images[:hub], centre, *images[hub:])
+        return None
+    # A pattern with no cut vertex lies in one block, and one with an odd cycle in no bipartite graph.
+    for part in map(list, nx.biconnected_components(host) if nx.is_biconnected(shape) else [host]):
+        possible = nx.is_bipartite(shape) or not nx.is_bipartite(host.subgraph(part))
+        if possible and (copy := _find(adjacency[np.ix_(part, part)], pattern)):
+            return tuple(part[vertex] for vertex in copy)
+    return None
+
+
+def _graph(rows: Sequence[int]) -> nx.Graph:
+    return nx.Graph({vertex: list(_members(row)) for vertex, row in enumerate(rows)})
+
+
+def _find(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
     search = _Search(_bit_rows(adjacency), pattern, first_only=True)
     if not search.run():
         return None

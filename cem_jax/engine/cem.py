@@ -54,7 +54,8 @@ class CrossEntropy:
         """`key` is two uint32."""
         coding, survivors = self.landscape.coding, self.learning.survivors
         observation = jnp.zeros((1, coding.symbols * coding.length))
-        logits, weights = self.policy.init_with_output(jax.random.wrap_key_data(key), observation)
+        weights = policies.initial(self.policy, key, observation)
+        logits = jax.eval_shape(self.policy.apply, weights, observation)
         chex.assert_shape(logits, (1, coding.symbols), custom_message="A policy gives one logit a symbol.")
         words, scores = jnp.zeros((coding.length, survivors), jnp.int32), jnp.full(survivors, -jnp.inf, "f4")
         randomness, zero = jnp.float32(self.learning.random_start), jnp.int32(0)

@@ -10,7 +10,7 @@ from cem_jax.engine.networks import Networks, oversize
 from cem_jax.engine.problem import Stage, Turn
 from cem_jax.engine.race import Entry
 
-_HEAD_START = 4e9  # nanoseconds of work for the walkers alone: about what compiling the networks costs
+_HEAD_START = 1.5e10  # nanoseconds of work for the walkers alone: twice what compiling the networks costs
 _SHARE = (0.05, 0.6)  # the networks' least and greatest share of the work
 _PATIENCE = 150  # stalled generations before a network restarts; a fifth of that once its samples are alike
 

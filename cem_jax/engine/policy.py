@@ -5,6 +5,7 @@ Any flax module can read it. For the default one, the first layer's output is a 
 row for each symbol chosen, so the same function is computed without ever building an observation.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import noise
 from cem_jax.folds import at, fold, stored
 
 
@@ -25,8 +27,19 @@ class Policy(nn.Module):
     def __call__(self, observation: Array) -> Array:
         x = observation
         for width in self.hidden:
-            x = nn.relu(nn.Dense(width, kernel_init=nn.initializers.glorot_uniform())(x))
-        return nn.Dense(self.symbols, kernel_init=nn.initializers.glorot_uniform())(x)
+            x = nn.relu(nn.Dense(width)(x))
+        return nn.Dense(self.symbols)(x)
+
+
+def initial(policy: Any, key: Array, observation: Array) -> Any:
+    """Fresh weights. The default policy's Glorot weights are drawn here, which compiles far sooner."""
+    if type(policy) is not Policy:
+        return policy.init(jax.random.wrap_key_data(key), observation)
+    sizes, layers = (observation.shape[1], *policy.hidden, policy.symbols), {}
+    for i, shape in enumerate(itertools.pairwise(sizes)):
+        kernel = (2 * noise.uniform(key, i, shape) - 1) * (6 / sum(shape)) ** 0.5
+        layers[f"Dense_{i}"] = {"kernel": kernel, "bias": jnp.zeros(shape[1])}
+    return {"params": layers}
 
 
 def observe(words: Array, position: Array, symbols: int) -> Array:
