@@ -81,8 +81,8 @@ def backtracked(pattern, graph, orbits=None, most=(np.inf, 10**9)):
 
 @functools.partial(jax.jit, static_argnums=0)
 def _backtrack(pattern, adjacency, orbits, most):
-    rows, start = bit_rows(adjacency[..., None])[..., 0], Tally(jnp.float32(0), jnp.int32(0))
-    return backtracking.count(pattern, rows, jnp.int32(len(adjacency)), orbits, start, most, False)
+    rows = bit_rows(adjacency[..., None])[..., 0]
+    return backtracking.count(pattern, rows, jnp.int32(len(adjacency)), orbits, most, False)
 
 
 @pytest.mark.parametrize("name", ["K2", "K4", "J5", "B3", "K2_3", "K3_3", "W6", "C4", "C6", "P5", *ODD])

@@ -109,10 +109,8 @@ def _highest(bits: Bits) -> Array:
     return vertex
 
 
-def count(
-    pattern: Pattern, rows: Array, order: Array, orbits: Orbits, tally: Tally, most: Tally, excess: bool
-) -> Tally:
-    """Adds the copies in the graph of `rows`, [W, N], to `tally`. Stops once either count passes `most`.
+def count(pattern: Pattern, rows: Array, order: Array, orbits: Orbits, most: Tally, excess: bool) -> Tally:
+    """The copies in the graph of `rows`, [W, N]. Stops once either count passes `most`.
 
     The first vertex goes only on the last of each orbit. The copy then stands for the whole orbit, shared
     among the `inside` vertices that could have been first and lie in it.
@@ -166,4 +164,5 @@ def count(
         sets = [_first(order, words)] * pattern.order
         return last + 1, place(0, last, sets, jnp.float32(1), carry[0], carry[1])
 
-    return lax.while_loop(lambda c: (c[0] < order) & going(c[1]), one_orbit, (jnp.int32(0), tally))[1]
+    start = (jnp.int32(0), Tally(jnp.float32(0), jnp.int32(0)))
+    return lax.while_loop(lambda c: (c[0] < order) & going(c[1]), one_orbit, start)[1]

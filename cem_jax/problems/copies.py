@@ -77,13 +77,18 @@ def cost(patterns: Patterns, size: int, lasts: np.ndarray) -> float:
 def _backtrack(
     patterns: Patterns, order: Array, orbits: subgraphs.Orbits, rows: Array, most: Array, excess: bool
 ) -> Tally:
-    """Of one colouring, [Q, W, N]. The quick colours go first, since they may spare us the others."""
-    size = rows.shape[-1]
+    """Of one colouring, [Q, W, N]. The quick colours go first, since they may spare us the others.
+
+    In the guide a small pattern weighs more, since one more copy of it can destroy many of a large one.
+    """
+    size, edges = rows.shape[-1], [len(pattern.edges) for pattern in patterns]
     tally = Tally(jnp.float32(0), jnp.int32(0))
     for colour in np.argsort([backtracking.expected_visits(p, size) for p in patterns], kind="stable"):
         if patterns[colour].order <= size:
-            bounds = Tally(most, jnp.int32(limits.VISITS))
-            tally = backtracking.count(patterns[colour], rows[colour], order, orbits, tally, bounds, excess)
+            weight = max(edges) // edges[colour] if excess else 1
+            left = Tally((most - tally.copies) / weight, limits.VISITS - tally.visits)
+            more = backtracking.count(patterns[colour], rows[colour], order, orbits, left, excess)
+            tally = Tally(tally.copies + weight * more.copies, tally.visits + more.visits)
     whole = jnp.where(tally.copies > most, jnp.ceil(tally.copies), jnp.round(tally.copies))
     whole = jnp.maximum(whole, tally.copies > 0)
     return tally._replace(copies=jnp.where(tally.visits > limits.VISITS, _UNFINISHED, whole))
