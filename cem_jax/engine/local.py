@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from typing import Any
 
 import jax
 import numpy as np
@@ -19,14 +20,14 @@ _LEAST_STEPS = 6
 _REMEMBERED = 64  # arenas whose best word goes into a checkpoint
 
 
-def turn(landscape: Landscape, own: tuple, shared: tuple) -> tuple[Walkers, jax.Array]:
+def turn(landscape: Landscape, own: tuple, shared: tuple) -> tuple[Walkers, Any, Any]:
     """Models side by side on an accelerator take the same number of steps; others each take their own."""
     walkers, tables, parameters, key, own_steps = own
     steps, work, goal = shared
     steps = steps if backend.layout().wide else own_steps
     if landscape.coding.neighbours:
         return tabu.walk(landscape, walkers, tables, parameters, key, steps, work, goal)
-    return annealing.walk(landscape, walkers, tables, parameters, key, steps, goal), own_steps
+    return annealing.walk(landscape, walkers, tables, parameters, key, steps, goal), own_steps, 0.0
 
 
 @functools.lru_cache(maxsize=256)
@@ -63,9 +64,8 @@ class Local:
         steps = np.clip(work / costs, _LEAST_STEPS, 2**20).astype(np.int32)
         if backend.layout().wide:
             steps[:] = np.clip(steps.min(), 16, 1000)
-        spent = costs * steps
-        if landscape.bounded:  # it keeps its own account of the work
-            steps[:], spent[:] = 2**20, work
+        if landscape.bounded:  # it reports its work, and that ends the turn
+            steps[:], costs[:] = 2**20, 0
         turns: Counter[Entry] = Counter()
         for entry in entries:
             if turns[entry] == len(entry.teams):
@@ -76,13 +76,13 @@ class Local:
         own = axis.stack([(t.walkers, e.arena.space.tables, e.arena.parameters) for e, t in self._walked])
         shared = steps[0], np.float32(work), np.float32(goal)
         walked = _program(landscape, self._models)(axis.spread((*own, self._keys(), steps)), shared)
-        walkers, steps = axis.gather(walked, self._models)
+        walkers, steps, reported = axis.gather(walked, self._models)
 
         arrays, tree = jax.tree.flatten(walkers)
         for model, (entry, team) in enumerate(self._walked):
             team.walked(jax.tree.unflatten(tree, [array[model].copy() for array in arrays]), steps[model])
             entry.evaluations += int(steps[model]) * int(scored[model])
-        self.race.charge(work, spent.tolist())
+        self.race.charge(work, (costs * steps + reported).tolist())
         found = candidates(
             [entry.arena.space for entry in entries], walkers.best_words, walkers.best, threshold
         )

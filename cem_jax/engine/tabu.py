@@ -14,6 +14,7 @@ from cem_jax.engine.problem import Landscape, Walkers
 from cem_jax.spaces.space import Form, Tables
 
 _TENURE = (0.02, 0.2)  # a position stays tabu for up to a share of L steps, which each turn draws from here
+_OVERRUN = 10  # times its work, which a turn may take to reach one step a position, and so a local optimum
 _LONGEST_STEP = 1e8  # nanoseconds, after which a step takes the best move that it has seen
 
 
@@ -98,8 +99,8 @@ def walk(
     steps: Array,
     work: Array,
     goal: Array,
-) -> tuple[Walkers, Array]:
-    """Walks until the steps or the work are spent, or a word reaches `goal`. Gives the steps it took.
+) -> tuple[Walkers, Array, Array]:
+    """Walks until the steps or the work are spent, or a word reaches `goal`. Gives both as taken.
 
     The first step only scores.
     """
@@ -122,11 +123,12 @@ def walk(
         )
 
     def going(now: _Walk) -> Array:
-        return (now.step < steps) & ((now.work < work) | (now.step < 2)) & (now.best < goal)
+        allowed = jnp.where(now.step < used, _OVERRUN * work, work)
+        return (now.step < steps) & ((now.work < allowed) | (now.step < 2)) & (now.best < goal)
 
     form = coding.enter(tables, walkers.words.astype(jnp.int32))
     tabu = jnp.pad(jnp.repeat(walkers.dials[:, 0], choices), (0, backend.CPU.walkers))
     start = _Walk(jnp.int32(0), jnp.float32(0), form, jnp.float32(-jnp.inf), tabu, form, walkers.best[0])
     end = lax.while_loop(going, step, start)
     dials = end.tabu[: coding.length * choices : choices, None]
-    return walkers.moved(coding, tables, end.form, end.best_form, end.best[None], dials), end.step
+    return walkers.moved(coding, tables, end.form, end.best_form, end.best[None], dials), end.step, end.work
