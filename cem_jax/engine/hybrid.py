@@ -56,7 +56,9 @@ class Hybrid(Local):
         """The networks stay in their arena until each has had a life there, then move to the leading one."""
         if self._networks is None or self._restarts >= self._models:
             leader: Entry = max(self.race.entries, key=lambda entry: entry.work)
-            if oversize([leader.arena], self._learning, self._models):
+            # By backtracking, one batch of a young network's samples can take many seconds.
+            backtracks = leader.arena.one_by_one and leader.arena.landscape.bounded
+            if backtracks or oversize([leader.arena], self._learning, self._models):
                 self._credit = -_HEAD_START
                 return None
             if self._networks is None or leader is not self._entry:

@@ -60,9 +60,7 @@ class Arena:
     cost: float  # rough nanoseconds for one score on a CPU core. Work is shared out by this, not by a clock
     parameters: Any = ()
     unit: float = 1.0  # scores are divided by this when arenas are compared
-    one_by_one: bool = (
-        False  # whether a batch is no quicker than its graphs in turn; few walkers then go further
-    )
+    one_by_one: bool = False  # whether a batch is no quicker than its graphs in turn
     looser: Callable[[], list["Arena"]] = list  # arenas with less symmetry, which hold all of these graphs
 
 
@@ -89,9 +87,7 @@ class Problem:
     tight: float | None = None  # the score of graphs that meet a bound with equality
     colours: int = 0  # of a colouring
     directed: bool = False
-    orient: Callable[[np.ndarray], np.ndarray] = lambda matrix: (
-        matrix
-    )  # a user's graph, as the score reads it
+    orient: Callable[[np.ndarray], np.ndarray] = np.asarray  # a user's graph, as the score reads it
     measure: Callable[[np.ndarray], float | None] | None = None  # a score, where the check gives none
 
     def judge(self, matrix: np.ndarray) -> Verdict:

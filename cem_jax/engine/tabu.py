@@ -68,12 +68,8 @@ def _first_good_move(
         count, chosen, work = carry
         move = (offset + count) % moves
         tried = landscape.coding.neighbours(tables, now.form, move, 1, now.step > 0)
-        floor = (
-            jnp.where(
-                (now.tabu[move] > 0) & (now.step > 0), jnp.maximum(chosen.merit, now.best), chosen.merit
-            )
-            + 1
-        )
+        tabu = (now.tabu[move] > 0) & (now.step > 0)
+        floor = 1 + jnp.where(tabu, jnp.maximum(chosen.merit, now.best), chosen.merit)
         value, spent = landscape.bounded(tables, tried, floor)
         merit = jnp.where(value >= floor, value, -jnp.inf)
         return count + 1, _better(_Choice(merit, value, move), chosen), work + spent

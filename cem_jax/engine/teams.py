@@ -40,12 +40,8 @@ class Team:
         again = stalled & (rng.random(len(worth)) < _FROM_BEST) & (worth.max() > -np.inf)
         anew = np.flatnonzero(stalled & ~again)
         words[:, again] = best_words[:, [worth.argmax()]]
-        best[stalled], self.sampled[stalled], self._age[stalled], self._best_age[stalled] = (
-            -np.inf,
-            False,
-            0,
-            0,
-        )
+        best[stalled], self.sampled[stalled] = -np.inf, False
+        self._age[stalled] = self._best_age[stalled] = 0
         if len(anew):
             words[:, anew], dials[:, anew] = fresh(len(anew)), 0
             if self.offered is not None:

@@ -21,17 +21,7 @@ from cem_jax.spaces.symmetry import Symmetry, cycle_types, orbits, subgroups
 from cem_jax.spaces.trees import TreeSpace
 
 SPACES = ("auto", "graphs", "trees", "bipartite", "quotients", "digraphs")
-_SIZES = (
-    12,
-    20,
-    32,
-    48,
-    64,
-    96,
-    128,
-    192,
-    256,
-)  # orders are padded to these, so that few programs are compiled
+_SIZES = (12, 20, 32, 48, 64, 96, 128, 192, 256)  # orders are padded to these, so that little is compiled
 _CHOSEN = range(2, 501)  # the orders when the user gives none
 _LARGEST_CHOSEN = 48  # of those, the largest that is searched edge by edge
 _PAPER_ORDER = 20

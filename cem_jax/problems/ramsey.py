@@ -52,7 +52,12 @@ def ramsey(graphs: str | Sequence[str], n: Orders = None, symmetry: SymmetryChoi
         # One bad orbit holds many copies, so the counts of a larger group are forgiven, though not in full.
         unit = (space.order / len(lasts)) ** 0.7
         return Arena(
-            landscape, space, cost, unit=unit, looser=lambda: [arena(g, size) for g in subgroups(group)]
+            landscape,
+            space,
+            cost,
+            unit=unit,
+            one_by_one=copies.costs(patterns, size).backtrack_batches,
+            looser=lambda: [arena(subgroup, size) for subgroup in subgroups(group)],
         )
 
     def size_for(order: int) -> int:
