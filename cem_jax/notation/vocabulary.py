@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from cem_jax.notation.records import Call, Expression
 
-OPERATORS = ("+", "-", "*", "/", "**", "neg")
 FUNCTIONS = ("sqrt", "abs", "floor", "ceil", "log", "cos", "sin")
 EXTREMES = ("min", "max")
 DEGREE_INVARIANTS = ("n", "edges", "min_degree", "max_degree", "average_degree")
