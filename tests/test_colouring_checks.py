@@ -59,7 +59,7 @@ def test_searching_by_parts_loses_no_long_cycle_or_wheel():
     random, outcomes = np.random.default_rng(2), set()
     for seed in range(20):
         # Two pieces that share a vertex, one of them bipartite; half the time, under a hub.
-        host = nx.bipartite.random_graph(4, 4, 0.8, seed=seed)
+        host = nx.bipartite.random_graph(4, 4, random.uniform(0.4, 1), seed=seed)
         other = nx.gnp_random_graph(8, random.uniform(0.2, 0.6), seed=seed)
         host.add_edges_from((u + 7, v + 7) for u, v in other.edges)
         host.add_edges_from((15, v) for v in range(15 * (seed % 2)))

@@ -176,6 +176,15 @@ def test_a_clique_too_large_to_place_is_avoided_by_backtracking(monkeypatch):
         search(avoid="K3,K9", n=35)
 
 
+@pytest.mark.parametrize("method", ["local", "cem"])
+def test_a_miss_by_backtracking_reports_its_true_count(method, monkeypatch):
+    monkeypatch.setattr(backend, "layout", lambda: backend.CPU)
+    result = search(avoid="K3,K8", n=30, method=method, generations=2, batch_size=20)
+    cliques = sum(len(clique) == 8 for clique in nx.enumerate_all_cliques(result.graph))
+    triangles = sum(nx.triangles(nx.complement(result.graph)).values()) // 3
+    assert not result.found and result.score == -(cliques + triangles)
+
+
 def test_the_hybrids_networks_take_turns_and_restart(monkeypatch):
     monkeypatch.setattr(hybrid, "_HEAD_START", 0)
     monkeypatch.setattr(hybrid, "_PATIENCE", 3)
