@@ -11,6 +11,9 @@ import cem_jax
 from cem_jax import Function, InputError, backend
 from cem_jax.engine import hybrid
 from cem_jax.engine.networks import Networks
+from cem_jax.engine.problem import Family
+from cem_jax.engine.race import Race
+from cem_jax.problems.posing import Statement
 from cem_jax.results import History
 
 
@@ -183,6 +186,15 @@ def test_a_miss_by_backtracking_reports_its_true_count(method, monkeypatch):
     cliques = sum(len(clique) == 8 for clique in nx.enumerate_all_cliques(result.graph))
     triangles = sum(nx.triangles(nx.complement(result.graph)).values()) // 3
     assert not result.found and result.score == -(cliques + triangles)
+
+
+@pytest.mark.parametrize(("comparable", "turns"), [(False, 150), (True, 200)])
+def test_the_leading_family_gets_more_work_only_where_scores_compare(comparable, turns):
+    arena = Statement(maximize="edges", n=9, symmetry="none").problems()[0].plain(range(9, 10))[0]
+    race = Race([Family(iter([arena])), Family(iter([arena]))], comparable)
+    leader, other = race.next(2, 1.0)
+    leader.best, other.best = 2.0, 1.0
+    assert sum(race.next(1, 1.0) == [leader] for _ in range(300)) == pytest.approx(turns, abs=2)
 
 
 def test_the_hybrids_networks_take_turns_and_restart(monkeypatch):

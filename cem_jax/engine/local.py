@@ -38,7 +38,8 @@ def _program(landscape: Landscape, models: int) -> axis.Program:
 class Local:
     def __init__(self, stage: Stage):
         self._rng = np.random.default_rng([stage.seed, stage.generation])
-        self.race = Race(stage.problem.families(stage.orders, np.random.default_rng(stage.seed)))
+        families = stage.problem.families(stage.orders, np.random.default_rng(stage.seed))
+        self.race = Race(families, stage.problem.objective)
         self._models, self._starts, self._tight = stage.models, stage.starts, stage.problem.tight
         self._walked: list[tuple[Entry, Team]] = []
         self._remembered: dict[str, np.ndarray] = {}

@@ -85,6 +85,7 @@ class Problem:
     sign: int = 1  # what users call the score, times this, is the rank
     note: str = ""  # to print at the start
     tight: float | None = None  # the score of graphs that meet a bound with equality
+    objective: bool = False  # whether it asks for the best graph, and not for a counterexample
     colours: int = 0  # of a colouring
     directed: bool = False
     orient: Callable[[np.ndarray], np.ndarray] = np.asarray  # a user's graph, as the score reads it

@@ -1,7 +1,8 @@
 """Which arena gets the next turn.
 
 Families get fixed shares of the work. Within one, a part goes to arenas not yet tried, and the rest falls
-with an arena's rank by best score. So poor arenas soon get next to nothing.
+with an arena's rank by best score. So poor arenas soon get next to nothing. For an objective, where the
+scores of all families can be compared, a family's share falls with its rank too.
 """
 
 import math
@@ -46,7 +47,8 @@ class _Heat:
     """One family's entries."""
 
     def __init__(self, waiting: Iterator[Entry | None], landscape: Landscape, share: float, opens: float):
-        self.waiting, self.landscape, self.share, self.due = waiting, landscape, share, opens
+        self.waiting, self.landscape, self.due = waiting, landscape, opens
+        self.share = self.full_share = share
         self.entries: list[Entry] = []
         self._work = self._tried = 0.0
         self._ranked: list[Entry] | None = None
@@ -79,7 +81,8 @@ class _Heat:
 
 
 class Race:
-    def __init__(self, families: list[Family]):
+    def __init__(self, families: list[Family], comparable: bool):
+        self._comparable = comparable
         self._heats: list[_Heat] = []
         self._unopened = sorted(families, key=lambda family: family.opens)
         self._clock = 0.0
@@ -95,6 +98,10 @@ class Race:
             self._open(self._unopened.pop(0))
         for heat in self._heats:
             heat.rerank()
+        if self._comparable:
+            bests = [max((entry.best for entry in heat.entries), default=-math.inf) for heat in self._heats]
+            for heat, best in zip(self._heats, bests):
+                heat.share = heat.full_share / (1 + sum(other > best for other in bests))
         heats = list(self._heats)
         chosen: list[tuple[_Heat, Entry]] = []
         while heats and len(chosen) < count:

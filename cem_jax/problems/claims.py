@@ -101,5 +101,5 @@ def claim_problems(
             threshold = tight = None
         check = functools.partial(check_question, question=question)
         problem = arenas.problem(question.text, check, threshold, question.sign, smallest)
-        problems.append(replace(problem, tight=tight))
+        problems.append(replace(problem, tight=tight, objective=tight is None))
     return problems

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -157,4 +157,5 @@ def function_problem(
     )
     arenas = GraphArenas(scoring, n, space, symmetry)
     threshold = None if least is None else least - 1e-5 * abs(least)
-    return arenas.problem(f"{role} {function.name}", check, threshold, sign, smallest)
+    problem = arenas.problem(f"{role} {function.name}", check, threshold, sign, smallest)
+    return replace(problem, objective=role != "claim")
