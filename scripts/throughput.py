@@ -20,6 +20,15 @@ from cem_jax.engine.settings import Learning
 from cem_jax.problems.posing import Statement
 
 FLAGS = ("--conj=41", "--method=cem", "--n=20", "--nostop_on_find", "--nopictures", "--time_limit=5")
+RUNS = {
+    "8 models of 200": [],
+    "one core": [],
+    "80 models": ["--models=80"],
+    "batch 2000": ["--batch_size=2000"],
+    "local": ["--method=local"],
+    "local, one core": ["--method=local"],
+}
+ROUNDS = 5
 
 
 def rlgt_rate(python: str) -> float:
@@ -33,26 +42,22 @@ def rlgt_rate(python: str) -> float:
     return sum(float(process.communicate()[0]) for process in processes)
 
 
-def scaling(baseline: float) -> None:
-    header("Run", "Graphs a second", "Times RLGT", "First generation, s", "Peak MiB")
-    row("RLGT 1.0.1", f"{baseline:,.0f}", 1, "", "")
-    runs = {
-        "8 models of 200": [],
-        "80 models": ["--models=80"],
-        "batch 2000": ["--batch_size=2000"],
-        "one core": [],
-    }
-    runs |= {"local": ["--method=local"], "local, one core": ["--method=local"]}
-    for name, flags in runs.items():
-        process = run_command("laplacian", *FLAGS, *flags, cores=1 if "one core" in name else None)
-        rate = process.results[0]["evaluations"] / process.results[0]["seconds"]
-        row(
-            name,
-            f"{rate:,.0f}",
-            f"{rate / baseline:.0f}",
-            f"{process.first_generation:.1f}",
-            f"{process.mebibytes:.0f}",
-        )
+def measure(name: str) -> tuple[float, float, float]:
+    process = run_command("laplacian", *FLAGS, *RUNS[name], cores=1 if "one core" in name else None)
+    result = process.results[0]
+    return result["evaluations"] / result["seconds"], process.first_generation, process.mebibytes
+
+
+def scaling(python: str | None) -> None:
+    """The runs take turns, so that a slow minute of the machine falls on all of them."""
+    rounds = [(rlgt_rate(python) if python else np.nan, [*map(measure, RUNS)]) for _ in range(ROUNDS)]
+    baselines, figures = map(np.array, zip(*rounds, strict=True))
+    header("Run", "Graphs a second", "Times RLGT (least to most)", "First generation, s", "Peak MiB")
+    row("RLGT 1.0.1", f"{np.median(baselines):,.0f}", 1, "", "")
+    for name, own in zip(RUNS, figures.swapaxes(0, 1), strict=True):
+        (rate, first, mebibytes), ratios = np.median(own, 0), own[:, 0] / baselines
+        ratio = f"{np.median(ratios):.0f} ({ratios.min():.0f} to {ratios.max():.0f})"
+        row(name, f"{rate:,.0f}", ratio, f"{first:.1f}", f"{mebibytes:.0f}")
 
 
 def stages() -> None:
@@ -91,6 +96,6 @@ def stages() -> None:
 
 
 if __name__ == "__main__":
-    scaling(rlgt_rate(sys.argv[1]) if sys.argv[1:] else float("nan"))
+    scaling(sys.argv[1] if sys.argv[1:] else None)
     stages()
     print(f"\nJAX {jax.__version__}")
