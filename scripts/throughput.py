@@ -28,7 +28,7 @@ RUNS = {
     "local": ["--method=local"],
     "local, one core": ["--method=local"],
 }
-ROUNDS = 5
+ROUNDS = 10
 
 
 def rlgt_rate(python: str) -> float:
@@ -58,6 +58,11 @@ def scaling(python: str | None) -> None:
         (rate, first, mebibytes), ratios = np.median(own, 0), own[:, 0] / baselines
         ratio = f"{np.median(ratios):.0f} ({ratios.min():.0f} to {ratios.max():.0f})"
         row(name, f"{rate:,.0f}", ratio, f"{first:.1f}", f"{mebibytes:.0f}")
+    rates = dict(zip(RUNS, figures[..., 0].T, strict=True))
+    cem, local = rates["8 models of 200"] / rates["one core"], rates["local"] / rates["local, one core"]
+    print(
+        f"\nAll cores against one: {np.median(cem):.2f} times for `cem`, {np.median(local):.2f} for `local`."
+    )
 
 
 def stages() -> None:
