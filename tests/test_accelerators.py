@@ -27,6 +27,7 @@ PROBLEMS = {
     "bipartite": {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 12, "space": "bipartite"},
     "digraphs": {"maximize": "adjacency_eigenvalue(1) + wiener", "n": 8, "space": "digraphs"},
     "invariants": {"maximize": EVERYTHING, "n": 8},
+    "slopes": {"minimize": "diameter", "subject_to": "max_degree <= 3", "n": 8},
     "function": {"maximize": lambda a: (a @ a @ a).trace(), "n": 8},
     "two colours": {"avoid": "W6,K2_5", "n": 12, "symmetry": "2x6"},
     "three colours": {"avoid": "K3,J4,C5", "n": 36},

@@ -90,7 +90,8 @@ class Search:
             self.generations += turn.generations
             self.evaluations += turn.evaluations
             self.diversity = turn.diversity
-            self._peaks = np.fmax(self._peaks, np.where(turn.scores > _ANY_SCORE, turn.scores, np.nan))
+            scores = self.problem.untied(turn.scores)
+            self._peaks = np.fmax(self._peaks, np.where(scores > _ANY_SCORE, scores, np.nan))
             self.history.add(self.generations, self.problem.sign * self._peaks)
             for candidate in turn.candidates:
                 if self.finished or self._method is None:
@@ -143,7 +144,7 @@ class Search:
             self._consider(candidate._replace(score=-math.inf))
             return None
         self.seconds = time.perf_counter() - start
-        return self._record(matrix, verdict, space.structure(word), score)
+        return self._record(matrix, verdict, space.structure(word), float(self.problem.untied(score)))
 
     def _consider(self, candidate: Candidate) -> None:
         score, space, word = candidate

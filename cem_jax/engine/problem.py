@@ -86,10 +86,14 @@ class Problem:
     note: str = ""  # to print at the start
     tight: float | None = None  # the score of graphs that meet a bound with equality
     objective: bool = False  # whether it asks for the best graph, and not for a counterexample
+    whole: bool = False  # whether scores are whole numbers, less a fraction that breaks ties
     colours: int = 0  # of a colouring
     directed: bool = False
     orient: Callable[[np.ndarray], np.ndarray] = np.asarray  # a user's graph, as the score reads it
     measure: Callable[[np.ndarray], float | None] | None = None  # a score, where the check gives none
+
+    def untied(self, ranks: Any) -> Any:
+        return np.ceil(ranks) if self.whole else ranks
 
     def judge(self, matrix: np.ndarray) -> Verdict:
         verdict = self.check(matrix)

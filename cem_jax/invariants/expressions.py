@@ -81,6 +81,8 @@ class _Evaluator:
             raise ValueError(f"a quotient does not determine {expression.name}")
         if isinstance(expression, Pattern):
             return subgraphs.copies(expression, measures.graphs).astype(jnp.float32)
+        if expression.name == "distance_excess":
+            return measures.distance_excess(self.value(expression.args[0]))
         if expression.args:
             index = arithmetic.snap(self.value(expression.args[0]))
             return measures.eigenvalue(expression.name.removesuffix("_eigenvalue"), index)

@@ -80,6 +80,10 @@ class GraphMeasures:
     def diameter(self) -> Array:
         return self._over_vertices(jnp.max, self._distance_matrix.max(1))
 
+    def distance_excess(self, limit: Array) -> Array:
+        """The mean over the vertices of how far their distances, in sum, exceed the limit."""
+        return jnp.maximum(self._distance_matrix - limit, 0).sum((0, 1)) / self.n
+
     def radius(self) -> Array:
         return self._over_vertices(jnp.min, self._distance_matrix.max(1))
 

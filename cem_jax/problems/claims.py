@@ -1,6 +1,7 @@
 """Claims and objectives written in the claim language. The Laplacian bounds are a table of such claims."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from jax import Array
 from cem_jax.checks.claims import check_question
 from cem_jax.engine.problem import WALL, Landscape, Problem, Score
 from cem_jax.errors import InputError
+from cem_jax.invariants import slopes
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.expressions import cost, evaluate, quotient_determines, unreached
 from cem_jax.notation.records import Comparison, Expression, Pattern, Question
@@ -25,10 +27,12 @@ _FAILS_AT_EQUALITY = ("<", ">", "!=")
 
 
 def _expressions(question: Question) -> tuple[Expression, ...]:
-    parts = (question.goal, *question.constraints)
-    return tuple(
-        e for part in parts for e in ((part.left, part.right) if isinstance(part, Comparison) else (part,))
-    )
+    """The goal's two sides, or the objective; then each constraint's two sides and its excess."""
+    goal = question.goal
+    constraints = (e for part in question.constraints for e in (part.left, part.right, slopes.excess(part)))
+    if isinstance(goal, Comparison):
+        return (goal.left, goal.right, *constraints)
+    return (slopes.tie_broken(goal, question.sign) if slopes.flat(question) else goal, *constraints)
 
 
 def _margin(operator: str, left: Array, right: Array) -> Array:
@@ -65,7 +69,8 @@ def _landscape(questions: tuple[Question, ...], coding: Coding) -> Landscape:
         violation = jnp.zeros_like(value)
         for constraint in question.constraints:
             margin = _margin(constraint.operator, next(values), next(values))
-            violation += jnp.maximum(margin, 0) + (margin == 0) * (constraint.operator in _FAILS_AT_EQUALITY)
+            broken = jnp.maximum(margin, 0) + (margin == 0) * (constraint.operator in _FAILS_AT_EQUALITY)
+            violation += broken + jnp.where(broken > 0, jnp.nan_to_num(next(values)), 0)
         if isinstance(batch, Quotients):
             excess = batch.sizes.sum(0) * (1 + batch.doubled) / largest
             violation += jnp.where(excess > 1 + 1e-5, jnp.log(excess), 0)
@@ -92,6 +97,8 @@ def claim_problems(
         threshold: float | None
         if isinstance(question.goal, Comparison):
             threshold, tight = (0.0 if question.goal.operator in _FAILS_AT_EQUALITY else 1e-30), 0.0
+        elif question.target is not None and slopes.flat(question):
+            threshold, tight = math.ceil(question.sign * question.target) - float(slopes.TIE_BREAK), None
         elif question.target is not None:
             target = question.sign * float(question.target)
             threshold, tight = target - 2 * _ROUNDING * abs(target), None
@@ -101,5 +108,5 @@ def claim_problems(
             threshold = tight = None
         check = functools.partial(check_question, question=question)
         problem = arenas.problem(question.text, check, threshold, question.sign, smallest)
-        problems.append(replace(problem, tight=tight, objective=tight is None))
+        problems.append(replace(problem, tight=tight, objective=tight is None, whole=slopes.flat(question)))
     return problems
