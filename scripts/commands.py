@@ -38,6 +38,9 @@ COMMANDS = [
         f"{NO_C4} --subject_to='copies(K3) == 0' --n={n} --target={edges}"
         for n, edges in {20: 41, 30: 76, 40: 120, 50: 175}.items()
     ),
+    "conjecture --maximize='laplacian_eigenvalue(-2)' --subject_to='min_degree == 3; max_degree == 3'"
+    " --n=40 --symmetry=none --target=0.5",
+    "conjecture --minimize=diameter --subject_to='max_degree <= 3' --n=36 --target=4",
 ]
 
 if __name__ == "__main__":
