@@ -1,41 +1,29 @@
-"""Reads graphs and colourings as people have them. docs/files.md lists the forms.
+"""Reads graphs and colourings as people have them. docs/files.md lists the forms."""
 
-Each line is a whole graph (graph6 and its relatives, or a line of results.jsonl), rows of numbers, or a
-remark. What might be a damaged graph is never passed over as a remark: "every graph in the file is a witness"
-would then be false.
-"""
-
-import json
+import gzip
+import io
 import os
 import re
 import sys
-from collections import Counter
+import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from cem_jax import limits
 from cem_jax.checks.matrices import matrix_fault, order_fault
 from cem_jax.errors import InputError
-from cem_jax.files.rows import as_data, line_error, tables
-from cem_jax.files.tables import graphs_in
-from cem_jax.notation.graph6 import from_digraph6, from_graph6, from_sparse6
+from cem_jax.files.documents import markup_graphs, record_graphs
+from cem_jax.files.lines import Line, classified
+from cem_jax.files.neighbours import WRITE_CIRCULANT, adjacency_lists, circulant
+from cem_jax.files.rows import at_line, line_error, tables
+from cem_jax.files.tables import from_zero, graphs_in
+from cem_jax.notation.graph6 import from_string
 
-# A spreadsheet's `#REF!` or `#N/A` is a damaged cell, not a comment.
-_COMMENT = re.compile(
-    r"(?:^|(?<=\s))(?:#(?![A-Z/0]+[!?]|N/A)|%|//).*|^\s*c(?:\s.*)?$|\(\*[^()]*[A-Za-z]{2}.*\*\)|^```[a-z0-9]*$"
-)
-_HEADER = re.compile(r"^>>(?:graph|sparse|digraph)6<<")
 _ENTRIES = 2 * limits.FILE_BYTES  # of all matrices together: a few bytes of sparse6 can ask for millions
-
-
-class _Line(NamedTuple):
-    number: int
-    kind: str  # graph, data or remark
-    content: Any
 
 
 def read_graphs(
@@ -46,16 +34,24 @@ def read_graphs(
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
-        if len(data) > limits.FILE_BYTES:
-            raise InputError(f"the file is larger than the limit of {limits.FILE_BYTES >> 20} MiB")
-        return parse_graphs(data.decode("utf-8-sig"), directed, plain)
+        return parse_graphs(_text(data), directed, plain)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{name}: the gzip file is cut off or damaged") from None
     except OSError as error:
         raise InputError(f"Cannot read {name[:200]}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}: line {line}: this is not UTF-8 text; save the file as UTF-8.") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _text(data: bytes) -> str:
+    from bs4 import UnicodeDammit  # slow to import
+
+    if data.startswith(b"\x1f\x8b") and len(data) <= limits.FILE_BYTES:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"the file, unpacked, is larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+    # A byte-order mark decides first. Latin-1 takes any bytes, so nothing is left to statistical guessing.
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def parse_graphs(text: str, directed: bool = False, plain: bool = False) -> list[np.ndarray]:
@@ -63,17 +59,19 @@ def parse_graphs(text: str, directed: bool = False, plain: bool = False) -> list
 
     `plain` asks for graphs, not colourings: an entry above 1 is then refused. Digraphs are always plain.
     """
+    if re.search(r"[\0-\x08]", text):
+        raise InputError("this is binary data, or UTF-16 with no byte-order mark; save it as UTF-8 text")
+    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # joined files keep their byte-order marks
     graphs, entries = [], 0
     for line, matrix in _graphs(text, directed, plain or directed):
-        try:
-            graphs.append(_checked(matrix, directed, plain))
-        except InputError as error:
-            raise line_error(line, str(error)) from None
+        graphs.append(matrix)
         entries += matrix.size
         if entries > _ENTRIES:
             raise line_error(line, f"the graphs so far have over {_ENTRIES} entries in all; split the file")
     if not graphs:
-        raise InputError("no graph found: expected graph6, sparse6, a matrix or an edge list")
+        raise InputError(
+            f"no graph found: expected graph6, a matrix, or lists of edges or neighbours; {WRITE_CIRCULANT}"
+        )
     return graphs
 
 
@@ -109,107 +107,70 @@ def _is_row(item: Any) -> bool:
     return getattr(item, "ndim", None) == 1
 
 
-def _array(entries: Any) -> np.ndarray:
+def _checked(entries: Any, directed: bool, plain: bool) -> np.ndarray:
     try:
-        return np.asarray(entries)
+        matrix = np.asarray(entries)
     except ValueError:
         raise InputError("the rows of the matrix differ in length") from None
-
-
-def _checked(entries: Any, directed: bool, plain: bool) -> np.ndarray:
-    matrix = _array(entries)
     if fault := matrix_fault(matrix, 2 if plain or directed else limits.COLOURS, directed):
         raise InputError(fault)
     return matrix.astype(np.int32, copy=False)
 
 
 def _graphs(text: str, directed: bool, plain: bool) -> Iterator[tuple[int, np.ndarray]]:
-    runs = [(kind, list(run)) for kind, run in groupby(_classified(text), key=lambda line: line.kind)]
-    kinds = Counter(kind for kind, _ in runs)
-    beside_data = (line for kind, run in runs if kind == "remark" for line in (run[0], run[-1]))
-    alone = kinds["data"] == 1 and not any(_resembles_edge(line.content) for line in beside_data)
-    for kind, run in runs:
-        if kind == "graph":
-            yield from ((line.number, _whole_graph(line)) for line in run)
-        elif kind == "data":
-            for table in tables((line.number, line.content) for line in run):
-                for number, matrix in graphs_in(table, directed, alone):
-                    yield number, matrix if plain else _from_zero(matrix)
-        elif "graph" in kinds or "data" not in kinds:
+    """Each graph of the text, checked, with its first line."""
+    if graphs := markup_graphs(text, directed):
+        yield from ((1, graph) for graph in graphs)
+        return
+    runs = [list(run) for _, run in groupby(classified(text), key=lambda line: line.kind)]
+    remarks = [line for run in runs if run[0].kind == "remark" for line in (run[0], run[-1])]
+    alone = sum(run[0].kind == "data" for run in runs) == 1 and not any(map(_resembles_edge, remarks))
+    for run in runs:
+        if run[0].kind == "neighbours":
+            yield from adjacency_lists(((line.number, line.text) for line in run), directed)
+        elif run[0].kind == "data":
+            for number, matrix in _table_graphs(run, remarks, directed, alone):
+                with at_line(number):
+                    yield number, _checked(matrix if plain else from_zero(matrix), directed, plain)
+        elif run[0].kind != "remark":
             for line in run:
-                _refuse_damaged_string(line)
+                with at_line(line.number):
+                    yield from ((line.number, matrix) for matrix in _line_graphs(line, directed, plain))
 
 
-def _classified(text: str) -> Iterator[_Line]:
-    follows_data = False
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if re.match(r'\s*\{\s*"\w+"\s*:', line):
-            yield _Line(number, "graph", line.strip())
-            continue
-        line = _COMMENT.sub("", line)
-        word = _HEADER.sub("", line.strip())
-        if not word:
-            follows_data = False
-        elif word != line.strip() or _is_string(word):
-            yield _Line(number, "graph", word)
-        elif (data := as_data(number, line, follows_data)) is None:
-            yield _Line(number, "remark", word)
-        elif data:
-            follows_data = True
-            yield _Line(number, "data", data)
+def _line_graphs(line: Line, directed: bool, plain: bool) -> Iterator[np.ndarray]:
+    if line.kind == "circulant":
+        yield circulant(line.text, directed)
+    elif line.kind == "record":
+        for matrix in record_graphs(line.text, line.number, directed, plain):
+            yield _checked(matrix, directed, plain)
+    else:  # bare graph6 can only be a simple graph, and checking costs more than decoding
+        matrix = from_string(line.text)
+        yield _checked(matrix, directed, plain) if line.text[0] in ">:&" else matrix
 
 
-def _resembles_edge(remark: str) -> bool:
-    cells = re.findall(r"[^\s,;]+", remark)
-    return len(cells) <= 3 and any(map(str.isdigit, cells)) and not re.search("[=:]", remark)
-
-
-def _is_string(word: str) -> bool:
-    """Whether this is a graph6 string, or is meant as a sparse6 or digraph6 one."""
-    if re.fullmatch(r"[:&][?-~]+", word) and not word.startswith(("&\\\\", "&\\end")):
-        return True
-    if re.fullmatch(r"[?-~]+", word):
-        with suppress(InputError):
-            return from_graph6(word).size > 0
-    return False
-
-
-def _refuse_damaged_string(line: _Line) -> None:
-    """Among graph6 strings, a remark must be plainly words."""
-    words = line.content.split()
-    if len(words) > 1 or line.content.endswith(":"):
-        mended = ("".join(words), "?".join(words), line.content[:-1] + "?", *words)
-        if not re.search(r"[?@`~]\S", line.content) and not any(map(_is_string, mended)):
-            return
+def _table_graphs(
+    run: list[Line], remarks: list[Line], directed: bool, alone: bool
+) -> Iterator[tuple[int, np.ndarray]]:
+    """If the rows make no graph, a remark that looks like the row beside it takes the blame."""
     try:
-        _whole_graph(line)
-    except InputError as error:
-        raise InputError(f"{error} (if the line is a comment, start it with #)") from None
-    raise line_error(line.number, "the graph has no vertex")
+        for table in tables((line.number, line.text) for line in run):
+            yield from graphs_in(table, directed, alone)
+    except InputError:
+        beside = {run[0].number - 1: run[0].text, run[-1].number + 1: run[-1].text}
+        for remark in remarks:
+            cells = _cells(remark.text)
+            words = [cell for cell in cells if not cell.isdigit()]
+            if 0 < 2 * len(words) < len(cells) == len(_cells(beside.get(remark.number, ""))):
+                cause = f"this row has {words[0][:20]!r} where a number belongs (start a comment with #)"
+                raise line_error(remark.number, cause) from None
+        raise
 
 
-def _whole_graph(line: _Line) -> np.ndarray:
-    try:
-        if line.content.startswith("{") and '"' in line.content:
-            return _result(line.content)
-        return {":": from_sparse6, "&": from_digraph6}.get(line.content[0], from_graph6)(line.content)
-    except InputError as error:
-        raise line_error(line.number, str(error)) from None
+def _resembles_edge(remark: Line) -> bool:
+    cells = _cells(remark.text)
+    return len(cells) <= 3 and any(map(str.isdigit, cells)) and not re.search("[=:]", remark.text)
 
 
-def _result(text: str) -> np.ndarray:
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError):
-        raise InputError("the JSON record is cut off or damaged") from None
-    if record.get("matrix") is not None:
-        return _array(record["matrix"])
-    if isinstance(record.get("graph6"), str):
-        return from_graph6(record["graph6"])
-    raise InputError("the JSON record has neither 'graph6' nor 'matrix'")
-
-
-def _from_zero(matrix: np.ndarray) -> np.ndarray:
-    """Colours count from 1 if no pair has colour 0, unless all have colour 1: that is a complete graph."""
-    pairs = ~np.eye(len(matrix), dtype=bool)
-    return matrix - pairs if matrix[pairs].all() and matrix.max() > 1 else matrix
+def _cells(text: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", text)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from cem_jax.errors import InputError
@@ -25,7 +26,7 @@ _REWRITES = [
         (r"\\setcounter\{\w+\}\{\d+\}|\\(?:begin|end)\{[a-z]+\*?\}|\\(?:left|right|hline)\b|\\[\[\]]", ""),
         (r"""[$"']|\bdtype=[\w.]+|\[,\d+\]|^\s*\[\d+,\]|(?<=\d) \{\}$""", ""),
         (
-            r"(?<![\w.])(?:\w+\.)?(?:[aA]rray|[mM]atrix|MatrixForm|Graph|tensor)(?=\s*[(\[]\s*(?:[(\[{]|$))",
+            r"(?<![\w.])(?:\w+\.)?(?:[aA]rray|[mM]atrix|MatrixForm|Graph|EdgeView|tensor)(?=\s*[(\[]\s*(?:[(\[{]|$))",
             "",
         ),
         (r"\b(?:True|TRUE|true)\b", "1"),
@@ -63,6 +64,15 @@ def line_error(line: int, cause: str) -> InputError:
     return InputError(f"line {line}: {cause}")
 
 
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Gives this line to the errors that name none."""
+    try:
+        yield
+    except InputError as error:
+        raise (error if str(error).startswith("line ") else line_error(line, str(error))) from None
+
+
 def as_data(number: int, line: str, follows_data: bool) -> str | None:
     """The line without its decoration; None for a title or remark. A damaged row is an error."""
     text = unicodedata.normalize("NFKC", line)
@@ -85,14 +95,16 @@ def as_data(number: int, line: str, follows_data: bool) -> str | None:
 def tables(lines: Iterable[tuple[int, str]]) -> Iterator[Table]:
     """Groups consecutive results of `as_data`, with their line numbers, into tables."""
     table = Table()
-    opened: list[int] = []  # the lines of the brackets that are open
-    nested = False
+    opened: list[tuple[int, int]] = []  # for each open bracket, its line and the number of rows before it
+    row_depth = 0  # the number of brackets round the last row
     pending: list[tuple[int, str]] = []  # the pieces of a row that may go on in the next line
 
     def end_row() -> None:
-        if pending:
-            table.rows.extend(_rows(pending[0][0], " ".join(piece for _, piece in pending)))
-            pending.clear()
+        nonlocal row_depth
+        if pending and (rows := list(_rows(pending[0][0], " ".join(piece for _, piece in pending)))):
+            table.rows += rows
+            row_depth = len(opened)
+        pending.clear()
 
     for number, text in lines:
         if declared := _DECLARATION.fullmatch(text):
@@ -103,18 +115,16 @@ def tables(lines: Iterable[tuple[int, str]]) -> Iterator[Table]:
         for piece in re.split(r"([()\[\]{}\n])", text):
             if piece in ("(", "[", "{"):
                 end_row()
-                opened.append(number)
-                nested |= len(opened) > 1
+                opened.append((number, len(table.rows)))
             elif piece in (")", "]", "}"):
                 end_row()
                 if not opened:
                     raise line_error(number, f"{piece!r} closes no bracket")
-                opened.pop()
-                if nested and not opened and table.rows:
+                held = len(table.rows) - opened.pop()[1]
+                if held > 1 or (held == 1 and row_depth > len(opened) + 1):  # more than one row's own bracket
                     table.bounded = True
                     yield table
                     table = Table()
-                nested &= bool(opened)
             elif piece == _ROW_END:
                 end_row()
             elif piece.strip():
@@ -122,7 +132,7 @@ def tables(lines: Iterable[tuple[int, str]]) -> Iterator[Table]:
         if len(opened) < 2:  # only the inner brackets of a matrix let a row wrap
             end_row()
     if opened:
-        raise line_error(number, f"the data is cut off: the bracket opened on line {opened[0]} is not closed")
+        raise line_error(number, f"the data is cut off: the bracket on line {opened[0][0]} is not closed")
     if table.rows or table.declaration:
         yield table
 

@@ -1,19 +1,20 @@
-"""From rows of cells to graphs: a table is either matrices or one edge list."""
+"""From rows of cells to graphs: a table is matrices, one edge list or one adjacency list."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from cem_jax.checks.matrices import order_fault
 from cem_jax.errors import InputError
-from cem_jax.files.rows import Row, Table, line_error
+from cem_jax.files.neighbours import WRITE_CIRCULANT, from_neighbours
+from cem_jax.files.rows import MARK, Row, Table, at_line, line_error
 
 _MARKED = -1
-_DECLARE = "start the list with the line 'p edge VERTICES EDGES'"
+_DECLARE = "start each edge list with the line 'p edge VERTICES EDGES'"
 
 
 def graphs_in(table: Table, directed: bool, alone: bool) -> Iterator[tuple[int, np.ndarray]]:
@@ -23,28 +24,56 @@ def graphs_in(table: Table, directed: bool, alone: bool) -> Iterator[tuple[int, 
     """
     rows = table.rows
     if table.declaration:
-        yield table.declaration.line, _edge_list(table.declaration, rows, directed)
+        yield table.declaration.line, edge_list(table.declaration, rows, directed)
         return
+    if _may_be_distances(rows):
+        cause = f"these may be a circulant's distances or edges; {WRITE_CIRCULANT}, or {_DECLARE}"
+        raise line_error(rows[0].line, cause)
+    # Short rows are edges, or else those of a tiny matrix, which as edges would loop or repeat.
+    not_edges = None
     second = rows[min(1, len(rows) - 1)]
-    if len(second.cells) not in (2, 3) or 1 in second.gaps:
-        yield from _matrices(rows, directed)
-        return
-    # Rows this short are edges, or else those of a tiny matrix, which as edges would loop or repeat.
-    try:
-        graph = _edge_list(*_split_header(rows), directed)
-    except InputError as not_edges:
+    if len(second.cells) in (2, 3) and 1 not in second.gaps:
         try:
-            yield from list(_matrices(rows, directed))
-        except InputError as not_matrix:
-            only_bits = all(max(_values(row)) <= 1 for row in rows)
-            raise (not_matrix if only_bits else not_edges) from None
-        return
-    if not (alone or table.bounded):
-        raise line_error(
-            rows[0].line,
-            "the text beside this edge list may be a damaged edge; start a comment with #, or " + _DECLARE,
-        )
-    yield rows[0].line, graph
+            yield rows[0].line, _undeclared_edge_list(table, directed, alone)
+            return
+        except InputError as error:
+            not_edges = error
+    try:
+        yield from list(_matrices(rows, directed))
+    except InputError:
+        if _is_adjacency_list(rows):
+            with at_line(rows[0].line):
+                yield rows[0].line, from_neighbours({row.cells[0]: row.cells[1:] for row in rows}, directed)
+        elif not_edges and any(max(_values(row)) > 1 for row in rows):
+            raise not_edges from None
+        else:
+            raise
+
+
+def from_zero(matrix: np.ndarray) -> np.ndarray:
+    """Colours count from 1 if no pair has colour 0, unless all have colour 1: that is a complete graph."""
+    pairs = ~np.eye(len(matrix), dtype=bool)
+    return matrix - pairs if matrix[pairs].all() and matrix.max() > 1 else matrix
+
+
+def _may_be_distances(rows: Sequence[Row]) -> bool:
+    """Whether, perhaps below an order, each row could be the distances of one colour or of one circulant."""
+    if not all(re.fullmatch("[1-9][0-9]{0,3}", cell) for row in rows for cell in row.cells):
+        return False
+    first, *rest = map(_values, rows)
+    numbers = [number for row in rest for number in row]
+    if rest and len(first) <= 2 and max(numbers) < first[0] and first[1:] in ([], [len(rest)]):
+        is_short = 2 * max(numbers) <= first[0] and all(row == sorted(set(row)) for row in rest)
+        return is_short or len(set(numbers)) == len(numbers)
+    return len(first + numbers) == len({*first, *numbers}) > 1
+
+
+def _is_adjacency_list(rows: Sequence[Row]) -> bool:
+    """Whether the rows start with the vertices in turn. Rows of two could be edges, the last one cut off."""
+    heads = [row.cells[0] for row in rows]
+    in_turn = heads in ([str(first + index) for index in range(len(rows))] for first in (0, 1))
+    distinct = all(len(set(row.cells)) == len(row.cells) for row in rows)
+    return in_turn and distinct and 2 < max(len(row.cells) for row in rows) <= len(rows)
 
 
 def _matrices(rows: Sequence[Row], directed: bool) -> Iterator[tuple[int, np.ndarray]]:
@@ -120,6 +149,34 @@ def _matrix(rows: Sequence[Row], directed: bool) -> np.ndarray:
     return matrix
 
 
+def _undeclared_edge_list(table: Table, directed: bool, alone: bool) -> np.ndarray:
+    """An edge list with no `p` line, if it is surely one list and whole."""
+    if not (alone or table.bounded):
+        cause = "the text beside this edge list may be a damaged edge, or part two lists"
+        raise line_error(table.rows[0].line, f"{cause}; start a comment with #, and {_DECLARE}")
+    header, rows = _split_header(table.rows)
+    is_counted = header and len(header.cells) > 1
+    if not (table.bounded or is_counted) and (row := _second_list(rows)):
+        raise line_error(row.line, f"a second edge list may start here; close up one list, or {_DECLARE}")
+    return edge_list(header, rows, directed)
+
+
+def _second_list(rows: Sequence[Row]) -> Row | None:
+    """The row after a break in the lines, or after as many edges as a first row `n m` would announce."""
+    steps = [row.line - before.line for before, row in pairwise(rows)]
+    spacing = max(1, min(steps)) if len(steps) > 1 else 1  # a whole file may be double-spaced
+    for row, step in zip(rows[1:], steps):
+        if step > spacing:
+            return row
+    starts = [0]
+    while starts[-1] < len(rows) and len(rows[starts[-1]].cells) == 2:
+        n, m = _values(rows[starts[-1]])
+        if m < 1 or any(max(_values(row)) > n for row in rows[starts[-1] + 1 :][:m]):
+            return None
+        starts.append(starts[-1] + 1 + m)
+    return rows[starts[1]] if len(starts) > 2 and starts[-1] == len(rows) else None
+
+
 def _split_header(rows: Sequence[Row]) -> tuple[Row | None, Sequence[Row]]:
     """Parts a first row such as `n` or `n m` from the edges."""
     first, rest = rows[0], rows[1:]
@@ -137,12 +194,13 @@ def _split_header(rows: Sequence[Row]) -> tuple[Row | None, Sequence[Row]]:
     return first, rest
 
 
-def _edge_list(header: Row | None, rows: Sequence[Row], directed: bool) -> np.ndarray:
+def edge_list(header: Row | None, rows: Sequence[Row], directed: bool) -> np.ndarray:
     """Rows `u v` are the edges of a graph. Rows `u v colour` must colour every pair, or all say 1."""
     edges: dict[tuple[int, int], tuple[int, int]] = {}  # ends: colour, line
+    width = 2 if all(row.cells[2:] == [MARK] for row in rows) else None  # Sage's (u, v, None)
     for row in rows:
-        values = _values(row)
-        if len(values) != len(rows[0].cells) or len(values) not in (2, 3) or _MARKED in values:
+        values = _values(row)[:width]
+        if len(row.cells) != len(rows[0].cells) or len(values) not in (2, 3) or _MARKED in values:
             cause = "is cut off or is no edge: every row must be 'u v', or every row 'u v colour'"
             raise line_error(row.line, f"{' '.join(row.cells)[:40]!r} {cause}")
         u, v, colour = [*values, 1][:3]
@@ -174,7 +232,7 @@ def _edge_list(header: Row | None, rows: Sequence[Row], directed: bool) -> np.nd
         matrix = np.maximum(matrix, matrix.T)
     np.fill_diagonal(matrix, 0)
 
-    if rows and len(rows[0].cells) == 3 and matrix.min() >= 0:
+    if rows and len(rows[0].cells[:width]) == 3 and matrix.min() >= 0:
         return matrix
     if any(colour != 1 for colour, _ in edges.values()):
         u, v = (np.argwhere(matrix < 0)[0] + first).tolist()

@@ -23,6 +23,24 @@ def to_graph6(matrix: np.ndarray) -> str:
     return bytes(value + _OFFSET for value in head).decode() + (body + _OFFSET).tobytes().decode()
 
 
+def is_graph6(text: str) -> bool:
+    """Whether this is exactly one graph6 string, with no header, of a graph that has a vertex."""
+    if not re.fullmatch(r"[@-~][?-~]*", text):
+        return False
+    try:
+        n, data = _split(text, "graph6")
+    except InputError:
+        return False
+    padding = 6 * len(data) - n * (n - 1) // 2
+    return n > 0 and 0 <= padding < 6 and (ord(text[-1]) - _OFFSET) % (1 << padding) == 0
+
+
+def from_string(text: str) -> np.ndarray:
+    """The adjacency matrix [n, n] of one graph6, sparse6 or digraph6 string, with or without its header."""
+    text = re.sub(r"^>>(?:graph|sparse|digraph)6<<", "", text.strip())
+    return {":": from_sparse6, "&": from_digraph6}.get(text[:1], from_graph6)(text)
+
+
 def from_graph6(text: str) -> np.ndarray:
     """The adjacency matrix [n, n] of one graph6 string, with or without the `>>graph6<<` header."""
     n, data = _split(text.strip().removeprefix(">>graph6<<"), "graph6")
@@ -70,7 +88,7 @@ def _split(text: str, kind: str) -> tuple[int, np.ndarray]:
     start, stop = (2, 8) if text.startswith("~~") else (1, 4) if text.startswith("~") else (0, 1)
     if len(values) < stop:
         raise InputError(f"the {kind} string ends before its number of vertices")
-    n = sum(int(value) << 6 * place for place, value in enumerate(values[start:stop][::-1]))
+    n = sum(ord(digit) - _OFFSET << 6 * place for place, digit in enumerate(text[start:stop][::-1]))
     if n > limits.CHECKED_ORDER:
         raise InputError(f"the {kind} string declares {n} vertices; the limit is {limits.CHECKED_ORDER}")
     return n, values[stop:]
