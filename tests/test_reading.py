@@ -394,6 +394,7 @@ def test_digraphs():
         ("circulant 8: 1 9", "from 1 to 7"),
         ("circulant 13: 1 5; 2 3", "expected the order and the distances"),
         ('{"name": "x"}', "no 'graph6', 'matrix' or 'edges'"),
+        ('{"witnesses": []}', "no 'graph6', 'matrix' or 'edges'"),
         ('{"edges": []}', "needs a list of 'nodes'"),
         ('{"n": 3, "edges": [[0, 3]]}', "line 1: vertex 3 is beyond"),
         ('{"graph6": "Dhc"} {"graph6": "Bw"}', "damaged"),
@@ -455,9 +456,10 @@ def test_unreadable_files(tmp_path, monkeypatch):
     (tmp_path / "long").write_text("Dhc\n" * 20)
     (tmp_path / "packed").write_bytes(gzip.compress(b"Dhc\n" * 20))
     (tmp_path / "cut").write_bytes(gzip.compress(b"Dhc\n")[:-3])
+    (tmp_path / "void").touch()
     monkeypatch.setattr(limits, "FILE_BYTES", 50)
     causes = {"wide": "byte-order mark", "long": "limit", "packed": "limit", "cut": "gzip file is cut off"}
-    for name, cause in (causes | {"absent": "Cannot read", "": "Cannot read"}).items():
+    for name, cause in (causes | {"void": "empty", "absent": "Cannot read", "": "Cannot read"}).items():
         with pytest.raises(InputError, match=cause):
             read_graphs(tmp_path / name)
 

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -140,13 +141,15 @@ def _node_link(nodes: list[Any], edges: list[Any], directed: bool) -> np.ndarray
 
 def _dictionary(record: dict[Any, Any], directed: bool) -> np.ndarray:
     """Sage's `{vertex: neighbours}`, where a vertex needs no key if the numbers leave no doubt of it."""
-    if not all(isinstance(others, list | tuple | set | dict) for others in record.values()):
+    keys = set(map(str, record))
+    is_lists = all(isinstance(others, list | tuple | set | dict) for others in record.values())
+    if not (is_lists and (all(map(str.isdigit, keys)) or keys & set(map(str, chain(*record.values()))))):
         raise InputError("the record has no 'graph6', 'matrix' or 'edges', and is not {vertex: neighbours}")
     labels = (label for others in record.values() if isinstance(others, dict) for label in others.values())
     if any(label not in (None, {}, 1, {"weight": 1}) for label in labels):
         raise InputError("the labels of a dictionary's edges are not read; save a colouring as a matrix")
     neighbours: dict[Any, list[str]] = {str(u): list(map(str, others)) for u, others in record.items()}
-    vertices = set(neighbours).union(*neighbours.values())
+    vertices = keys.union(*neighbours.values())
     if any(vertices == set(map(str, range(first, first + len(vertices)))) for first in (0, 1)):
         neighbours = {vertex: neighbours.get(vertex, []) for vertex in vertices}
     return from_neighbours(neighbours, directed)

@@ -48,10 +48,10 @@ def adjacency_lists(lines: Iterable[tuple[int, str]], directed: bool) -> Iterato
         if stated := STATED_ORDER.fullmatch(text):
             graphs.append((number, int(stated[1]), {}))
             continue
-        vertex, *others = re.findall(r"[^\s:,;\[\]{}]+", text)
+        vertex, others = map(str.strip, text.split(":", 1))
         if not graphs or vertex in graphs[-1][2]:
             graphs.append((number, None, {}))
-        graphs[-1][2][vertex] = others
+        graphs[-1][2][vertex] = re.findall(r"[^\s,;\[\]{}]+", others)
     for number, order, lists in graphs:
         with at_line(number):
             if order not in (None, len(lists)):

@@ -50,6 +50,8 @@ def _text(data: bytes) -> str:
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise InputError(f"the file, unpacked, is larger than the limit of {limits.FILE_BYTES >> 20} MiB")
+    if not data:
+        raise InputError("the file is empty")
     # A byte-order mark decides first. Latin-1 takes any bytes, so nothing is left to statistical guessing.
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
@@ -161,7 +163,8 @@ def _table_graphs(
         for remark in remarks:
             cells = _cells(remark.text)
             words = [cell for cell in cells if not cell.isdigit()]
-            if 0 < 2 * len(words) < len(cells) == len(_cells(beside.get(remark.number, ""))):
+            width = len(_cells(beside.get(remark.number, "")))
+            if 0 < len(words) < len(cells) - len(words) <= width <= len(cells):
                 cause = f"this row has {words[0][:20]!r} where a number belongs (start a comment with #)"
                 raise line_error(remark.number, cause) from None
         raise
