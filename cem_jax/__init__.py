@@ -4,42 +4,43 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cem_jax.api import Loop, cross_entropy, search, sweep
-    from cem_jax.checks.verdict import Verdict
-    from cem_jax.engine.hosts import connect
-    from cem_jax.errors import InputError
-    from cem_jax.files.reading import read_graphs
-    from cem_jax.problems.functions import Function
-    from cem_jax.results import Result
-    from cem_jax.running import Interrupted
-    from cem_jax.verifying import verify
+    from cem_jax.api import Loop as Loop
+    from cem_jax.api import cross_entropy as cross_entropy
+    from cem_jax.api import search as search
+    from cem_jax.api import sweep as sweep
+    from cem_jax.checks.verdict import Verdict as Verdict
+    from cem_jax.engine.hosts import connect as connect
+    from cem_jax.errors import InputError as InputError
+    from cem_jax.files.reading import read_graphs as read_graphs
+    from cem_jax.functions import Function as Function
+    from cem_jax.results import Result as Result
+    from cem_jax.running import Interrupted as Interrupted
+    from cem_jax.verifying import verify as verify
 
-__version__ = "0.1.0"
-__all__ = [
-    "Function",
-    "InputError",
-    "Interrupted",
-    "Loop",
-    "Result",
-    "Verdict",
-    "connect",
-    "cross_entropy",
-    "read_graphs",
-    "search",
-    "sweep",
-    "verify",
-]
+__version__ = "0.2.0"
 
 # Names are imported when first used, so that checking a file never waits for JAX.
-_HOMES = ("verifying", "files.reading", "results", "api", "running", "engine.hosts")
+_HOMES = {
+    "Function": "functions",
+    "InputError": "errors",
+    "Interrupted": "running",
+    "Loop": "api",
+    "Result": "results",
+    "Verdict": "checks.verdict",
+    "connect": "engine.hosts",
+    "cross_entropy": "api",
+    "read_graphs": "files.reading",
+    "search": "api",
+    "sweep": "api",
+    "verify": "verifying",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    for home in _HOMES if name in __all__ else ():
-        module = importlib.import_module(f"cem_jax.{home}")
-        if hasattr(module, name):
-            return getattr(module, name)
-    raise AttributeError(f"module 'cem_jax' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cem_jax' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"cem_jax.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,117 +1,190 @@
-"""The library's entry points. The commands are `sweep` with flags for its arguments."""
+"""The library's entry points. The commands are `sweep` with flags for its options."""
 
 import contextlib
-import dataclasses
 import difflib
+import functools
 import importlib.util
-import os
+import inspect
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
 import jax
 import numpy as np
 
-from cem_jax import backend
+from cem_jax import backend, limits
 from cem_jax.checks.verdict import Verdict
 from cem_jax.engine import hosts
-from cem_jax.engine.cem import CrossEntropy, Info, State
-from cem_jax.engine.driver import Search
-from cem_jax.engine.problem import Problem
-from cem_jax.engine.settings import Learning, Settings
+from cem_jax.engine.judge import judge_fully
+from cem_jax.engine.plan import Plan
+from cem_jax.engine.search import validate
 from cem_jax.errors import InputError
 from cem_jax.files.folder import Folder, saved_run
 from cem_jax.files.reading import as_matrices
 from cem_jax.notation.ranges import parse_numbers
-from cem_jax.problems.choices import as_text
-from cem_jax.problems.functions import Function
-from cem_jax.problems.posing import Statement
+from cem_jax.notation.records import ColouringProblem, Problem
+from cem_jax.options import LoopOptions, PlanOptions, SearchOptions, SweepOptions
+from cem_jax.plans.graphs import graph_plan
+from cem_jax.plans.ramsey import orient, ramsey_plan
 from cem_jax.progress import Progress, summary
 from cem_jax.results import Result
-from cem_jax.running import Interrupted, run_all
+from cem_jax.running import Interrupted, Run
+
+if TYPE_CHECKING:
+    from cem_jax.engine.cem import Info, State
+
+Keywords = ParamSpec("Keywords")
+Record = TypeVar("Record")
+Returned = TypeVar("Returned")
+_SIBLINGS = 12  # claims of a sweep in one compiled loop, which then takes a third longer to compile
+_NEAR_A_START = (2, 4)  # the orders below and above it that are searched when the user gives none
 
 
-def search(*, seed: int = 0, **options: Any) -> Result:
-    """Searches one problem with one seed. It takes the options of `sweep`.
+def _taking(
+    record: Callable[Keywords, Record],
+) -> Callable[[Callable[[Record], Returned]], Callable[Keywords, Returned]]:
+    """Gives a function of an options record that record's fields as its keyword arguments."""
+    signature = inspect.signature(record)
+
+    def decorate(function: Callable[[Record], Returned]) -> Callable[Keywords, Returned]:
+        @functools.wraps(function)
+        def public(*args: Keywords.args, **options: Keywords.kwargs) -> Returned:
+            for unknown in sorted(options.keys() - signature.parameters.keys()):
+                nearest = difflib.get_close_matches(unknown, signature.parameters, 1)
+                raise InputError(
+                    f"There is no option {unknown}." + "".join(f" Did you mean {n}?" for n in nearest)
+                )
+            return function(record(*args, **options))
+
+        returned = function.__annotations__["return"]
+        public.__signature__ = signature.replace(return_annotation=returned)  # type: ignore[attr-defined]
+        return public
+
+    return decorate
+
+
+@_taking(SearchOptions)
+def search(options: SearchOptions) -> Result:
+    """Searches one problem with one seed. docs/library.md describes the options.
 
     >>> search(avoid="K3,K3", n=5, quiet=True).verdict.statement
     'R(K3,K3) >= 6'
     """
-    if "seeds" in options or len(_records(options, Statement, strict=False)[0].problems()) > 1:
+    if len(options.problems()) > 1:
         raise InputError("search takes one problem and one seed; sweep takes several.")
-    return sweep(seeds=[seed], **options)[0]
+    return _sweep(
+        SweepOptions(**{"seeds" if name == "seed" else name: v for name, v in vars(options).items()})
+    )[0]
 
 
-def sweep(
-    *,
-    seeds: int | str | Iterable[int] = 0,
-    start: Any = None,
-    out: str | os.PathLike | Callable[[], Path] | None = None,
-    resume: bool = False,
-    pictures: bool = True,
-    tensorboard: bool = False,
-    quiet: bool = False,
-    **options: Any,
-) -> list[Result]:
-    """One result for each problem and seed. Options are the fields of Statement, Settings and Learning."""
-    statement, settings, learning = _records(options, Statement, Settings, Learning)
-    problems = statement.problems()
-    seeds = parse_numbers(as_text(seeds), "--seeds", 0, 2**63 - 1)
-    if out is None and (resume or tensorboard):
+@_taking(SweepOptions)
+def sweep(options: SweepOptions) -> list[Result]:
+    """One result for each problem and seed. docs/library.md describes the options.
+
+    >>> [result.found for result in sweep(avoid="K3,K3", n=5, seeds=range(2), quiet=True)]
+    [True, True]
+    """
+    return _sweep(options)
+
+
+class Loop(NamedTuple):
+    """The paper's method for one model, as pure functions to `jit`, `vmap` and `scan` as you like."""
+
+    init: Callable[[jax.Array], "State"]  # of a JAX random key
+    step: Callable[["State"], tuple["State", "Info"]]
+    decode: Callable[[Any], np.ndarray]  # one word, such as `state.survivors[:, 0]`, to its matrix
+    check: Callable[[np.ndarray], Verdict]
+    ask: Callable[["State"], jax.Array]  # the first half of `step`: a batch of words, [L, B]
+    tell: Callable[["State", jax.Array, jax.Array], "State"]  # the second half, given them and their scores
+
+
+@_taking(LoopOptions)
+def cross_entropy(options: LoopOptions) -> Loop:
+    """`init` and `step` for one problem in one space.
+
+    >>> loop = cross_entropy(avoid="K3,K3", n=4, hidden=8)
+    >>> state, info = jax.jit(lambda key: loop.step(loop.init(key)))(jax.random.key(0))
+    >>> loop.check(loop.decode(state.survivors[:, 0])).statement
+    'R(K3,K3) >= 5'
+    """
+    from cem_jax.engine.cem import CrossEntropy, Info  # flax is slow to import
+    from cem_jax.engine.networks import misfit
+
+    (_, plan), *others = make_plans(options)
+    (space, score), *more = plan.plain(plan.orders)
+    if others or more:
+        raise InputError("cross_entropy takes one problem at one order, in graphs, trees or digraphs.")
+    if reason := misfit([space], options.learning, 1):
+        raise InputError(reason)
+    method = CrossEntropy(space.capacity, space.encoding.symbols, options.learning)
+    tables, used = jax.tree.map(jax.numpy.asarray, (space.tables(space.capacity), np.int32(space.length)))
+    return Loop(
+        init=lambda key: method.init(jax.random.bits(key, (2,), np.uint32)),
+        step=lambda state: method.step(
+            state, used, lambda w: score(space.encoding.decode(tables, w)).walled()
+        ),
+        decode=lambda word: space.graph(np.asarray(word, np.uint8)[: space.length]),
+        check=functools.partial(judge_fully, plan),
+        ask=lambda state: method.ask(state, used),
+        tell=lambda state, words, scores: method.tell(state, Info(words, scores), used),
+    )
+
+
+def make_plans(options: PlanOptions) -> list[tuple[Problem, Plan]]:
+    planned: list[tuple[Problem, Plan]] = []
+    problems: list[Any] = options.problems()
+    for number, problem in enumerate(problems):
+        if isinstance(problem, ColouringProblem):
+            planned.append((problem, ramsey_plan(problem, options)))
+        else:
+            siblings = problems[number - number % _SIBLINGS :][:_SIBLINGS]
+            planned.append((problem, graph_plan(problem, options, tuple(siblings))))
+    return planned
+
+
+def _sweep(options: SweepOptions) -> list[Result]:
+    out = options.out
+    if out is None and (options.resume or options.tensorboard):
         raise InputError("--resume and --tensorboard need the run's folder, in --out.")
-    if tensorboard and not importlib.util.find_spec("tensorboardX"):
+    if options.tensorboard and not importlib.util.find_spec("tensorboardX"):
         raise InputError("TensorBoard logging needs `pip install tensorboardX`.")
     leads = hosts.leads()
-    starts = hosts.from_leader(lambda: [] if start is None else _starts(start, problems[0], statement))
-    if starts and statement.n is None:
-        statement = statement.near(max(map(len, starts)))
-        problems = statement.problems()
-    earlier = hosts.from_leader(
-        lambda: saved_run(Path(out)) if resume and out and not callable(out) else None
-    )
-    models = settings.models or (earlier["arguments"]["models"] if earlier else backend.layout().models)
-    settings = dataclasses.replace(settings, models=models, learning=learning)
-    Search(problems[0], settings, seeds[0], starts).validate()
-    records = (statement, settings, learning)
-    arguments = {
-        name: _plain(value)
-        for record in records
-        for name, value in vars(record).items()
-        if name != "learning"
-    }
-    arguments |= {"seeds": as_text(seeds), "pictures": pictures, "tensorboard": tensorboard}
+    starts = hosts.from_leader(lambda: _starts(options))
+    if starts and options.n is None:
+        options = replace(options, n=_orders_near(max(map(len, starts)), options))
+    earlier = hosts.from_leader(lambda: saved_run(out) if options.resume and isinstance(out, Path) else None)
+    if options.n is None and earlier:
+        options = replace(options, n=earlier["arguments"]["n"])
+    if options.models is None:
+        options = replace(
+            options, models=earlier["arguments"]["models"] if earlier else backend.fastest().models
+        )
+    planned = make_plans(options)
+    validate(planned[0][1], options)
 
     with contextlib.ExitStack() as stack:
-        folders: list[Folder] = []
+        folder: Folder | None = None
 
         def open_folder() -> list[np.ndarray]:
+            nonlocal folder
             if out is None:
                 return starts
-            folders.append(
-                Folder(out() if callable(out) else Path(out), arguments, resume, backend.describe())
-            )
-            stack.callback(folders[0].close)
-            return folders[0].starts(starts)
+            path = out() if callable(out) else Path(out)
+            folder = stack.enter_context(contextlib.closing(Folder(path, options, backend.describe())))
+            return folder.starts(starts)
 
         starts = hosts.from_leader(open_folder)
-        folder = folders[0] if folders else None
-        progress = Progress(
-            quiet or not leads, folder.path / "tensorboard" if folder and tensorboard else None
-        )
-        stack.callback(progress.close)
+        log = folder.path / "tensorboard" if folder and options.tensorboard else None
+        progress = stack.enter_context(contextlib.closing(Progress(options.quiet or not leads, log)))
         progress.say(backend.describe())
         if folder:
             progress.say(f"{'Resuming' if earlier else 'Saving to'} {folder.path}")
-
-        def searches() -> Iterator[Search]:
-            for problem in problems:
-                if problem.note:
-                    progress.say(problem.note)
-                yield from (Search(problem, settings, seed, starts) for seed in seeds)
-
+        planned = [(problem, replace(plan, starts=starts)) for problem, plan in planned]
+        seeds = parse_numbers(str(options.seeds), "--seeds", 0, 2**63 - 1)
         try:
-            results = run_all(searches(), folder, progress, pictures)
+            results = Run(options, folder, progress).search_all(planned, seeds)
         except Interrupted:
             if folder:
                 progress.say(f"Saved. To carry on: --resume --out={shlex.quote(str(folder.path))}")
@@ -121,65 +194,22 @@ def sweep(
     return results
 
 
-class Loop(NamedTuple):
-    """The paper's method for one model, as pure functions to `jit`, `vmap` and `scan` as you like."""
-
-    init: Callable[[jax.Array], State]  # of a JAX random key
-    step: Callable[[State], tuple[State, Info]]
-    decode: Callable[[Any], np.ndarray]  # one word, such as `state.survivors[:, 0]`, to its matrix
-    check: Callable[[np.ndarray], Verdict]
-
-
-def cross_entropy(**options: Any) -> Loop:
-    """`init` and `step` for one problem in one space. Options are the fields of Statement and Learning."""
-    statement, learning = _records(options, Statement, Learning)
-    problem, *others = statement.problems()
-    arena, *more = problem.plain(problem.orders)
-    if others or more:
-        raise InputError("cross_entropy takes one problem at one order, in graphs, trees or digraphs.")
-    method, space = CrossEntropy(arena.landscape, learning), arena.space
-    shared = jax.tree.map(jax.numpy.asarray, (space.tables, arena.parameters, np.int32(space.length)))
-    return Loop(
-        init=lambda key: method.init(jax.random.bits(key, (2,), np.uint32)),
-        step=lambda state: method.step(state, *shared),
-        decode=lambda word: space.graph(np.asarray(word, np.uint8)),
-        check=problem.judge,
-    )
-
-
-def _records(options: dict[str, Any], *kinds: type, strict: bool = True) -> list[Any]:
-    """Deals the options out to the records that have fields of those names."""
-    fields = [{field.name for field in dataclasses.fields(kind)} - {"learning"} for kind in kinds]
-    known = sorted(set().union(*fields))
-    if strict and (unknown := sorted(options.keys() - set(known))):
-        nearest = difflib.get_close_matches(unknown[0], known, 1)
-        raise InputError(
-            f"There is no option {unknown[0]}." + "".join(f" Did you mean {n}?" for n in nearest)
-        )
-    return [
-        kind(**{name: options[name] for name in names & options.keys()}) for kind, names in zip(kinds, fields)
-    ]
-
-
-def _starts(start: Any, problem: Problem, statement: Statement) -> list[np.ndarray]:
-    if statement.space == "quotients":
+def _starts(options: SweepOptions) -> list[np.ndarray]:
+    if options.start is None:
+        return []
+    if options.space == "quotients":
         raise InputError("A search of quotients cannot start from a graph.")
-    matrices = as_matrices(start, problem.directed, plain=not problem.colours)
-    if problem.colours and (used := max(matrix.max() for matrix in matrices) + 1) > problem.colours:
-        raise InputError(
-            f"The graphs to start from have {used} colours, and the problem has {problem.colours}."
-        )
-    return [problem.orient(matrix) for matrix in matrices]
+    if isinstance(problem := options.problems()[0], ColouringProblem):
+        return [orient(problem.patterns, matrix) for matrix in as_matrices(options.start)]
+    return as_matrices(options.start, problem.graphs.directed, plain=True)
 
 
-def _plain(value: Any) -> Any:
-    """An option as run.json holds it. Of an object, only the name is kept."""
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, range):
-        return as_text(value)
-    if type(value) in (list, tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Function) or callable(value):
-        return (value if isinstance(value, Function) else Function(value)).name
-    return value if isinstance(value, str | int | float | None) else type(value).__name__
+def _orders_near(order: int, options: SweepOptions) -> range:
+    """The orders that suit a start from a graph of this order."""
+    limit = limits.ORDER if options.avoid is None else limits.RAMSEY_ORDER
+    if order > limit:
+        raise InputError(f"The graph to start from has {order} vertices; give an --n of at most {limit}.")
+    if options.avoid is not None:
+        return range(max(2, order), limit + 1)
+    least, most = (2, order) if options.smallest else (order - _NEAR_A_START[0], order + _NEAR_A_START[1])
+    return range(max(2, least), min(limit, max(2, most)) + 1)

@@ -1,30 +1,30 @@
-"""Everything that differs between a CPU and an accelerator is chosen here."""
+"""Where programs run: on the host's cores, or on an accelerator if there is one."""
 
 import contextlib
 import functools
 import os
+from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 import jax
 
+LANES = 64  # a batch of this many takes a CPU little longer than one of 32, and 16 are not vectorised at all
+
 
 @dataclass(frozen=True)
-class Layout:
-    """Default sizes and the shape of loops.
+class Backend:
+    """Some of this host's devices, and the default sizes for them.
 
     A CPU core runs its models, and the terms of a count, one after another. An accelerator is `wide`:
     it runs them all at once.
     """
 
-    wide: bool
-    models: int
-    walkers: int  # for each model
-
-
-# A step of 64 walkers takes a CPU little longer than one of 32, and 16 are not vectorised at all.
-CPU = Layout(wide=False, models=8, walkers=64)
-ACCELERATOR = Layout(wide=True, models=64, walkers=128)
+    devices: tuple[Any, ...]
+    wide: bool = False
+    models: int = 8
+    walkers: int = LANES  # for each model
 
 
 @functools.cache
@@ -44,9 +44,24 @@ def prepare() -> None:
         os.environ["XLA_FLAGS"] = f"{flags} --xla_backend_extra_options={option}".strip()
 
 
-def layout() -> Layout:
+def accelerator(devices: tuple[Any, ...]) -> Backend:
+    return Backend(devices, wide=True, models=64, walkers=128)
+
+
+def fastest() -> Backend:
+    """For long batched work."""
     prepare()
-    return CPU if jax.default_backend() == "cpu" else ACCELERATOR
+    return host() if jax.default_backend() == "cpu" else accelerator(tuple(jax.local_devices()))
+
+
+@functools.cache
+def host() -> Backend:
+    """For short or branching work."""
+    prepare()
+    try:
+        return Backend(tuple(jax.local_devices(backend="cpu")))
+    except RuntimeError:  # JAX_PLATFORMS leaves the CPU out
+        return Backend(tuple(jax.local_devices()))
 
 
 def describe() -> str:
@@ -57,18 +72,44 @@ def describe() -> str:
     return f"JAX {jax.__version__}, backend {jax.default_backend()}, devices: {kind}"
 
 
-def compiler_options(counts_copies: bool) -> dict[str, Any]:
-    """For a CPU, full-width vectors.
+@dataclass
+class Tracing:
+    """What is known of the program that is being traced."""
 
-    Before JAX 0.12 a program can have loops that are one kernel, which counting copies needs, or barriers
-    that outlast fusion (`folds.stored`), which the other invariants need. Both at once fail to compile.
-    """
-    if layout().wide:
-        return {}
-    options: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
-    if _older_compiler() and not counts_copies:
-        options["xla_disable_hlo_passes"] = "cse_barrier_expander,small-while-loop-hoisting"
-    return options
+    wide: bool
+    small_loops: bool = False  # set by code whose loops must compile to one kernel
+
+    def compiler_options(self, platform: str, hasty: bool = False) -> dict[str, Any]:
+        """For a CPU, full-width vectors.
+
+        Before JAX 0.12 a program can have loops that are one kernel, or barriers that outlast fusion
+        (`folds.stored`), which most invariants need. Both at once fail to compile.
+        """
+        if platform != "cpu":
+            return {}
+        options: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
+        if hasty:
+            options["xla_backend_optimization_level"] = 1
+        if _older_compiler() and not self.small_loops:
+            options["xla_disable_hlo_passes"] = "cse_barrier_expander,small-while-loop-hoisting"
+        return options
+
+
+_tracing: ContextVar[Tracing | None] = ContextVar("tracing", default=None)
+
+
+@contextlib.contextmanager
+def tracing_for(wide: bool) -> Iterator[Tracing]:
+    token = _tracing.set(Tracing(wide))
+    try:
+        yield tracing()
+    finally:
+        _tracing.reset(token)
+
+
+def tracing() -> Tracing:
+    """Under a user's own `jit`, the program is taken to be for the default backend."""
+    return _tracing.get() or Tracing(fastest().wide)
 
 
 def _older_compiler() -> bool:

@@ -1,10 +1,13 @@
 """Plain array operations, in the forms that XLA compiles well on a CPU."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
+
+from cem_jax import backend
 
 Index = int | Array
 Carry = TypeVar("Carry")
@@ -50,3 +53,16 @@ def at(array: Array, index: Index) -> Array:
 def product(matrix: Array, vector: Array) -> Array:
     """A symmetric [N, N, B] times [N, B] -> [N, B]."""
     return fold(lax.add, lambda j: at(matrix, j) * at(vector, j), len(vector))
+
+
+def loop(count: Array | int, most: int, step: Callable[[Array, Carry], Carry], carry: Carry) -> Carry:
+    """At least `count` steps and at most `most`, for a step that changes nothing that matters after `count`.
+
+    An accelerator takes them all: a loop whose length it cannot see waits for the host at every step.
+    """
+    return lax.fori_loop(0, most if backend.tracing().wide else count, step, carry)
+
+
+def namespace(*arrays: Any) -> Any:
+    """NumPy if these are all on the host, and else jax.numpy. Code that uses it serves both."""
+    return jnp if any(isinstance(array, Array) for array in arrays) else np

@@ -1,5 +1,6 @@
 """What a run prints, and its optional TensorBoard log."""
 
+import contextlib
 import math
 import statistics
 import sys
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from cem_jax.engine.driver import Search
+from cem_jax.engine.search import Search
 from cem_jax.results import Result
 
 _LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
@@ -29,33 +30,41 @@ class Progress:
     def say(self, text: str) -> None:
         self._clear()
         if not self._quiet:
-            print(text, flush=True)
+            encoding = (
+                getattr(sys.stdout, "encoding", None) or "utf-8"
+            )  # which may lack a symbol of the claim
+            print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
-    def update(self, search: Search) -> None:
-        now, scores = time.monotonic(), search.history.scores
+    def acknowledge(self) -> None:
+        """From a signal handler, which may have interrupted a write to the same stream."""
+        with contextlib.suppress(RuntimeError, OSError):
+            if not self._quiet:
+                print("\nStopping and saving. Ctrl-C again stops at once.", file=sys.stderr, flush=True)
+
+    def update(self, name: str, search: Search) -> None:
+        now, scores, sign = time.monotonic(), search.history.scores, search.plan.scale.sign
+        seconds, _, generations, evaluations = search.effort
         if not len(scores):
             return
-        best = search.problem.sign * np.fmax.reduce(search.problem.sign * scores[-1]) + 0.0
+        best = sign * np.fmax.reduce(sign * scores[-1]) + 0.0
         if self._writer and now - self._logged > 0.5:
             self._logged = now
-            for name, value in {"best": best, "diversity": search.diversity}.items():
+            for figure, value in {"best": best, "diversity": search.diversity}.items():
                 if math.isfinite(value):
-                    self._writer.add_scalar(
-                        f"{search.problem.name} seed {search.seed}/{name}", value, search.generations
-                    )
+                    self._writer.add_scalar(f"{name} seed {search.seed}/{figure}", value, generations)
         if self._quiet:
             return
-        rate = search.evaluations / search.seconds
-        status = f"generation {search.generations:,}, best {best:.6g}, {rate:,.0f} graphs/s"
+        rate = evaluations / seconds
+        status = f"generation {generations:,}, best {best:.6g}, {rate:,.0f} graphs/s"
         status += "" if math.isnan(search.diversity) else f", diversity {search.diversity:.2f}"
         if sys.stdout.isatty():
             shape = "{percentage:3.0f}% of the budget |{bar:12}| {desc}"
             self._bar = self._bar or tqdm(total=1, file=sys.stdout, bar_format=shape, leave=False)
             self._bar.set_description_str(status, refresh=False)
-            self._bar.update(min(1, search.budget()[0]) - self._bar.n)
+            self._bar.update(min(1, search.budget.spent) - self._bar.n)
         elif now - self._printed > _LINE_EVERY:
             self._printed = now
-            self.say(f"{search.problem.name}, seed {search.seed}, {search.seconds:.1f} s: {status}")
+            self.say(f"{name}, seed {search.seed}, {seconds:.1f} s: {status}")
 
     def _clear(self) -> None:
         if self._bar is not None:

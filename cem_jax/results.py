@@ -12,32 +12,16 @@ import networkx as nx
 import numpy as np
 
 from cem_jax.checks.verdict import Verdict
-from cem_jax.files.latex import latex_matrix
-from cem_jax.files.pictures import draw_graph, plot_history
+from cem_jax.drawing.pictures import draw_graph, plot_history
+from cem_jax.functions import as_networkx
+from cem_jax.history import History
 from cem_jax.notation.graph6 import from_graph6, to_graph6
+from cem_jax.notation.latex import latex_matrix
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLAIN = ("problem", "seed", "method", "seconds", "compile_seconds", "generations", "evaluations", "reason")
-
-
-@dataclass
-class History:
-    """Each model's best score, [T, M], after some generations, [T]. A long one is thinned evenly."""
-
-    generations: np.ndarray
-    scores: np.ndarray
-
-    def add(self, generation: int, scores: np.ndarray) -> None:
-        rows = max(50, 8000 // len(scores))
-        # The last row is always the latest; it stays only if it is far enough from the one before.
-        keep = len(self.generations)
-        if keep >= 2 and self.generations[-1] - self.generations[-2] < generation // rows:
-            keep -= 1
-        chosen = slice(0, keep, 2 if keep >= rows else 1)
-        self.generations = np.concatenate([self.generations[chosen], [generation]])
-        self.scores = np.vstack([self.scores[chosen], scores.astype(np.float32)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,14 +36,14 @@ class Result:
     matrix: np.ndarray
     verdict: Verdict
     structure: dict[str, Any]  # the space, and the symmetry or quotient, that the graph came from
-    rank: float  # the device's score
+    rank: float  # the search's own score for it, where higher is better
     seconds: float
     compile_seconds: float
     generations: int
     evaluations: int
     reason: str = ""  # why the search ended
     witnesses: tuple["Result", ...] = ()
-    history: History = field(default_factory=lambda: History(np.zeros(0, int), np.zeros((0, 1))))
+    history: History = field(default_factory=History.empty)
 
     @property
     def found(self) -> bool:
@@ -140,7 +124,7 @@ class Result:
         facts: dict[str, Any] = {} if self.found else {"best graph": self.verdict.statement}
         facts["vertices"] = self.n
         if self.score is not None and not (self.colours and self.found):
-            facts["score"] = f"{self.score + 0:.9g}"
+            facts["score"] = f"{self.score + 0:.12g}"
         if self.found:
             facts["check"] = self.verdict.check
         facts |= {name: value for name, value in self.verdict.figures.items() if name != "n"}
@@ -161,10 +145,6 @@ class Result:
         self.draw().savefig(picture, format="png", dpi=100)
         source = "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
         return f'<pre style="white-space: pre-wrap">{html.escape(str(self))}</pre><img src="{source}">'
-
-
-def as_networkx(matrix: np.ndarray, directed: bool) -> nx.Graph:
-    return nx.from_numpy_array(matrix, create_using=nx.DiGraph if directed else nx.Graph, edge_attr=None)
 
 
 def _finite(number: float | None) -> float | None:

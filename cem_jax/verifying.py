@@ -1,33 +1,35 @@
 """Checks graphs that were found anywhere, with the checks that a search applies to its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
-from cem_jax.checks.claims import check_question
 from cem_jax.checks.colourings import check_colouring, order_that_holds
+from cem_jax.checks.problems import check
 from cem_jax.checks.verdict import Verdict
 from cem_jax.errors import InputError
 from cem_jax.files.reading import as_matrices
-from cem_jax.notation.bounds import bounds, parse_bounds
-from cem_jax.notation.claims import parse_question
-from cem_jax.notation.patterns import parse_patterns
-from cem_jax.notation.records import Pattern
+from cem_jax.notation.records import ColouringProblem, Pattern, Problem
+from cem_jax.options import ProblemOptions, Subject
+
+Named = tuple[np.ndarray, Sequence[object]]  # a matrix, and its vertices' names if it has any
 
 
 def verify(
     graphs: Any,
     *,
-    avoid: str | Sequence[str] | None = None,
+    avoid: str | Iterable[Any] | None = None,
     conj: int | str | None = None,
-    claim: str | None = None,
-    maximize: str | None = None,
-    minimize: str | None = None,
+    claim: Subject = None,
+    maximize: Subject = None,
+    minimize: Subject = None,
     subject_to: str | Iterable[str] = (),
     target: str | float | None = None,
     connected: bool | None = None,
+    space: str = "auto",
     directed: bool = False,
 ) -> list[Verdict]:
     """One verdict for each graph. `graphs` is a path, a matrix, a networkx graph, or a list of those.
@@ -35,46 +37,46 @@ def verify(
     Give one of `avoid` (the graph that each colour avoids, in any order), `conj` (the number of a Laplacian
     bound), `claim`, `maximize` and `minimize`.
 
-    >>> import networkx as nx
     >>> verify(nx.cycle_graph(5), avoid="K3,K3")[0].statement
     'R(K3,K3) >= 6'
     """
-    if sum(goal is not None for goal in (avoid, conj, claim, maximize, minimize)) != 1:
-        raise InputError("Give exactly one of --graphs (avoid), --conj, --claim, --maximize and --minimize.")
-    # These options would change the statement that the user means to publish.
-    if avoid is not None and (subject_to or target is not None or connected or directed):
-        raise InputError("--subject_to, --target, --connected and --directed do not apply to a colouring.")
-    if conj is not None and (connected is False or directed):
-        raise InputError(
-            "The Laplacian bounds are about connected, undirected graphs; use --claim for others."
-        )
-
-    if avoid is not None:
-        patterns = parse_patterns(avoid if isinstance(avoid, str) else ",".join(avoid))
-        if len(patterns) < 2:
-            raise InputError("Name one graph for each colour, at least two, as in --graphs=B4,B5.")
-        return [_verify_colouring(matrix, patterns) for matrix in as_matrices(graphs)]
-    question = parse_question(
-        claim=claim if conj is None else _claim_of(conj),
-        maximize=maximize,
-        minimize=minimize,
-        subject_to=subject_to,
-        target=target,
-        connected=connected,
-        directed=directed,
-    )
-    return [check_question(matrix, question) for matrix in as_matrices(graphs, directed, plain=True)]
+    stated = {name: value for name, value in locals().items() if name != "graphs"}
+    problem = one_problem(**stated)
+    return [judge(problem, *graph) for graph in named_graphs(graphs, problem)]
 
 
-def _claim_of(conj: int | str) -> str:
-    numbers = parse_bounds(str(conj))
-    if len(numbers) != 1:
+def one_problem(directed: bool, **stated: Any) -> Problem:
+    if directed and stated["space"] not in ("auto", "digraphs"):
+        raise InputError(f"--directed does not go with --space={stated['space']}.")
+    if directed:
+        stated["space"] = "digraphs"
+    problem, *others = ProblemOptions(**stated).problems()
+    if others:
         raise InputError("A graph is verified against one bound at a time, as in --conj=41.")
-    return bounds()[numbers[0]].claim
+    return problem
 
 
-def _verify_colouring(matrix: np.ndarray, patterns: tuple[Pattern, ...]) -> Verdict:
-    verdict = check_colouring(matrix, patterns)
+def named_graphs(graphs: Any, problem: Problem) -> Iterator[Named]:
+    several = isinstance(graphs, Iterator) or (
+        isinstance(graphs, list | tuple) and any(isinstance(graph, nx.Graph) for graph in graphs)
+    )
+    for graph in (list(graphs) or [[]]) if several else [graphs]:
+        if isinstance(problem, ColouringProblem):
+            matrices = as_matrices(graph)
+        else:
+            matrices = as_matrices(graph, problem.graphs.directed, plain=True)
+        names = list(graph) if isinstance(graph, nx.Graph) else ()
+        yield from ((matrix, names) for matrix in matrices)
+
+
+def judge(problem: Problem, matrix: np.ndarray, names: Sequence[object]) -> Verdict:
+    if isinstance(problem, ColouringProblem):
+        return _in_any_order(matrix, problem.patterns, names)
+    return check(problem, matrix)
+
+
+def _in_any_order(matrix: np.ndarray, patterns: tuple[Pattern, ...], names: Sequence[object]) -> Verdict:
+    verdict = check_colouring(matrix, patterns, names)
     if not verdict.found and matrix.max() < len(patterns) and len(set(patterns)) > 1:
         order = order_that_holds(matrix, patterns)
         if order is None:

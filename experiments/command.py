@@ -1,9 +1,10 @@
 """What the commands share: parsing the flags, a short `--help`, and exit statuses without tracebacks."""
 
+import inspect
+import io
 import os
 import sys
-from collections.abc import Callable
-from types import ModuleType
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from absl import flags
@@ -13,15 +14,21 @@ from cem_jax.errors import InputError
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}
 
 
-def run(main: Callable[[list[str]], int | None], *flag_modules: ModuleType) -> NoReturn:
+def run(
+    main: Callable[[list[str]], int | None], shown: Sequence[flags.FlagHolder], epilogue: str = ""
+) -> NoReturn:
     """Parses the flags and exits with the status of `main(argv)`, as `absl.app.run` does.
 
     `argv[0]` is the program and the rest are the arguments that are not flags. `--help` shows the docstring
-    and flags of main's module, then the flags of `flag_modules`.
+    of main's module, the `shown` flags and the epilogue.
     """
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # the terminal's encoding may lack a symbol of the user's claim
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if _HELP.intersection(sys.argv[1:]):
-            print(_help(sys.modules[main.__module__], *flag_modules))
+            print(f"{inspect.getdoc(sys.modules[main.__module__])}\n\n{_help(shown)}\n\n{epilogue}".strip())
             status = None
         else:
             status = main(_parse(sys.argv))
@@ -44,14 +51,13 @@ def _parse(argv: list[str]) -> list[str]:
         raise InputError(f"{' '.join(str(error).split())[:300]}\n--help lists the flags.") from None
 
 
-def _help(command: ModuleType, *shared: ModuleType) -> str:
-    listed = [flag for module in (command, *shared) for flag in flags.FLAGS.get_flags_for_module(module)]
+def _help(shown: Sequence[flags.FlagHolder]) -> str:
+    listed = [flags.FLAGS[holder.name] for holder in shown]
     # absl adds a long second line to the help of a flag that may be repeated.
     entries = {_spelling(flag): " ".join(flag.help.split(";\n")[0].split()) for flag in listed}
     entries["--flagfile=FILE"] = "Read more flags from a file, one a line."
     width = min(26, max(map(len, entries)))
-    lines = (f"  {spelling:{width}}  {text}" for spelling, text in entries.items())
-    return "\n".join([(command.__doc__ or "").strip(), "", *lines])
+    return "\n".join(f"  {spelling:{width}}  {text}" for spelling, text in entries.items())
 
 
 def _spelling(flag: flags.Flag) -> str:

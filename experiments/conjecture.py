@@ -3,13 +3,16 @@
 Example: python -m experiments.conjecture --claim="adjacency_eigenvalue(1) * proximity <= n - 1"
 """
 
-from experiments import command, question_flags, search_flags
+from cem_jax.options import ProblemOptions
+from experiments import command, option_flags, search_flags
+
+_OPTIONS = option_flags.define(ProblemOptions, option_flags.STATING)
 
 
 def main(argv: list[str]) -> int:
-    goals = ["claim", "maximize", "minimize"]
-    return search_flags.sweep(argv, "conjecture", goals, **question_flags.question_arguments())
+    subjects = ["claim", "maximize", "minimize"]
+    return search_flags.sweep(argv, "conjecture", subjects, **option_flags.given(_OPTIONS))
 
 
 if __name__ == "__main__":
-    command.run(main, question_flags, search_flags)
+    command.run(main, [*_OPTIONS, *search_flags.FLAGS], option_flags.vocabulary_help())

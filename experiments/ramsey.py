@@ -17,4 +17,4 @@ def main(argv: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    command.run(main, search_flags)
+    command.run(main, [_GRAPHS, *search_flags.FLAGS])

@@ -14,13 +14,42 @@ settings.load_profile("quick")
 
 
 @pytest.fixture
-def launch(tmp_path):
+def accelerator(monkeypatch):
+    """Runs the programs of an accelerator, on whatever devices there are."""
+    from cem_jax import backend
+
+    wide = backend.accelerator(backend.fastest().devices)
+    monkeypatch.setattr(backend, "fastest", lambda: wide)
+    return wide
+
+
+@pytest.fixture
+def tune():
+    """Changes tuning constants for one test."""
+    changed = []
+
+    def change(record, **values):
+        for name, value in values.items():
+            changed.append((record, name, getattr(record, name)))
+            object.__setattr__(record, name, value)
+
+    yield change
+    for setting in reversed(changed):
+        object.__setattr__(*setting)
+
+
+@pytest.fixture
+def launch(tmp_path, tmp_path_factory):
     """Starts `python ARGUMENTS` in an empty folder, on a given number of CPU devices."""
     started = []
 
-    def start(*arguments, devices=1, prefix=()):
-        environment = os.environ | {"PYTHONPATH": str(ROOT), "JAX_PLATFORMS": "cpu"}
-        environment["JAX_NUM_CPU_DEVICES"] = str(devices)
+    def start(*arguments, devices=1, prefix=(), **variables):
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path]),
+            "JAX_PLATFORMS": "cpu",
+        }
+        cache = tmp_path_factory.getbasetemp() / "cache"
+        environment |= {"JAX_NUM_CPU_DEVICES": str(devices), "CEM_JAX_CACHE": str(cache), **variables}
         command = [*prefix, sys.executable, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen(command, cwd=tmp_path, env=environment, text=True, **pipes))

@@ -1,4 +1,4 @@
-"""Lowers the programs for a TPU and for CUDA, which needs neither."""
+"""Lowers the programs for a TPU and for CUDA, which needs neither, and runs them on a CPU."""
 
 import functools
 import re
@@ -9,19 +9,16 @@ import pytest
 from jax import export
 
 import cem_jax
-from cem_jax import backend
-from cem_jax.engine import local, models, networks
-from cem_jax.engine.cem import CrossEntropy
-from cem_jax.engine.settings import Learning
-from cem_jax.engine.teams import Team
-from cem_jax.problems.posing import Statement
+from cem_jax import backend, programs
+from cem_jax.engine import sampling
+from cem_jax.engine.tuning import TABU
 
 EVERYTHING = (
     "diameter + radius + girth + wiener + proximity + remoteness + matching_number + independence_number"
     " + clique_number + randic + harmonic + energy + signless_eigenvalue(-1) + distance_eigenvalue(2)"
 )
 PROBLEMS = {
-    "bounds": {"conj": "3,41", "n": 12},
+    "bounds": {"conj": 41, "n": 12},
     "quotients": {"conj": 41, "space": "quotients"},
     "trees": {"claim": "adjacency_eigenvalue(1) + matching_number >= 5", "n": 12, "space": "trees"},
     "bipartite": {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 12, "space": "bipartite"},
@@ -29,34 +26,40 @@ PROBLEMS = {
     "invariants": {"maximize": EVERYTHING, "n": 8},
     "slopes": {"minimize": "diameter", "subject_to": "max_degree <= 3", "n": 8},
     "function": {"maximize": lambda a: (a @ a @ a).trace(), "n": 8},
-    "two colours": {"avoid": "W6,K2_5", "n": 12, "symmetry": "2x6"},
+    "two colours": {"avoid": "B3,K2_5", "n": 12},
     "three colours": {"avoid": "K3,J4,C5", "n": 36},
 }
 
 
+class Lowered(Exception):
+    pass
+
+
+def main_program(monkeypatch, **options):
+    """The text of the first long program that a search gives to the accelerator."""
+
+    def program(devices, function, static, own, shared, in_place=False):
+        jitted = devices.over_models(functools.partial(function, *static))
+        assert devices.wide
+        with backend.tracing_for(wide=True):
+            if function.__name__ == "init":
+                shapes = jax.eval_shape(jitted, own, shared)
+                return lambda *_: jax.tree.map(lambda array: np.zeros(array.shape, array.dtype), shapes)
+            raise Lowered(export.export(jitted, platforms=["tpu", "cuda"])(own, shared).mlir_module())
+
+    monkeypatch.setattr(programs.Devices, "program", program)
+    monkeypatch.setattr(sampling, "fuses", lambda *_: True)
+    with pytest.raises(Lowered) as lowered:
+        cem_jax.search(**options, symmetry="none", models=2, batch_size=20, stop_on_find=False, quiet=True)
+    return str(lowered.value)
+
+
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(name, monkeypatch):
-    monkeypatch.setattr(backend, "layout", lambda: backend.ACCELERATOR)
-    problem = Statement(**PROBLEMS[name]).problems()[0]
-    arena, count = problem.plain(problem.orders)[0], jax.device_count()
-    data, key = (arena.space.tables, arena.parameters), np.zeros(2, np.uint32)
-    coding = arena.landscape.coding
-    size, dials = (1, coding.length) if coding.neighbours else (8, 3)
-    walkers = Team(arena.space.sample(np.random.default_rng(0), size), dials).walkers
-    steps, goal = np.int32(5), np.float32(0)
-    method = CrossEntropy(arena.landscape, Learning(batch_size=20))
-    state = jax.eval_shape(jax.vmap(method.init), np.zeros((count, 2), np.uint32))
-
-    def lowered(function, own, shared):
-        program = models.over_models(function, count)
-        return export.export(program, platforms=["tpu", "cuda"])(own, shared).mlir_module()
-
-    walking = lowered(
-        functools.partial(local.turn, arena.landscape),
-        models.stack([(walkers, *data, key, steps)] * count),
-        (steps, goal, goal),
-    )
-    learning = lowered(functools.partial(networks.chunk, method), state, (*data, steps, steps, goal))
+def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(
+    name, monkeypatch, accelerator, tune
+):
+    tune(TABU, on_host=0)
+    walking, learning = (main_program(monkeypatch, **PROBLEMS[name], method=m) for m in ("local", "cem"))
     for text in (walking, learning):
         # Attributes of operations, such as their axes, are 64-bit; the values that flow are not.
         values = re.sub(r"dense<[^>]*> : tensor<[^>]*>", "", text)
@@ -69,13 +72,23 @@ def test_steps_have_no_64_bit_type_no_callback_and_no_rough_product_in_a_score(n
 
 
 @pytest.mark.parametrize(
-    "options",
+    ("options", "score"),
     [
-        {"avoid": "K3,K3,C4", "n": 11},
-        {"avoid": "K3,C5", "n": 8, "method": "cem"},
-        {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 9, "target": 13, "space": "graphs"},
+        ({"avoid": "K3,K3,C4", "n": 11}, 0),
+        ({"avoid": "K3,C5", "n": 8, "method": "cem"}, 0),
+        (
+            {
+                "maximize": "edges",
+                "subject_to": "copies(C4) == 0",
+                "n": 9,
+                "space": "graphs",
+                "generations": 9,
+            },
+            13,
+        ),
     ],
 )
-def test_the_accelerator_layout_finds_witnesses_too(options, monkeypatch):
-    monkeypatch.setattr(backend, "layout", lambda: backend.ACCELERATOR)
-    assert cem_jax.search(**options, models=5, generations=300, quiet=True).found
+def test_the_programs_of_an_accelerator_find_witnesses_too(options, score, accelerator, tune):
+    tune(TABU, on_host=0)
+    result = cem_jax.search(**{"generations": 300, **options}, symmetry="none", models=5, quiet=True)
+    assert result.found and result.score == score

@@ -7,8 +7,8 @@ import pytest
 
 import cem_jax
 from cem_jax import noise
-from cem_jax.engine import cem
 from cem_jax.engine import policy as policies
+from cem_jax.engine.tuning import NETWORKS
 
 
 class Wrapped(policies.Policy):
@@ -93,14 +93,26 @@ def test_a_users_policy_and_optimiser():
     assert cem_jax.search(**options, optimizer=optax.sgd(5.0), generations=100).found
 
 
-def test_a_large_batch_in_tiles_is_the_same_as_whole(monkeypatch):
+def test_a_large_batch_in_tiles_is_the_same_as_whole(tune):
     def stepped():
         loop = cem_jax.cross_entropy(avoid="K3,K4", n=7, batch_size=600, hidden=[4], optimizer=optax.sgd(1.0))
         state, info = jax.jit(lambda: loop.step(loop.init(jax.random.key(0))))()
         return jax.tree.leaves((state.weights, info))
 
     tiled = stepped()
-    monkeypatch.setattr(cem, "_SAMPLES", 600)
-    monkeypatch.setattr(cem, "_ELITES", 60)
+    tune(NETWORKS, samples_at_once=600, elites_at_once=60)
     for ours, expected in zip(tiled, stepped()):
         np.testing.assert_allclose(ours, expected, atol=1e-5)
+
+
+def test_a_step_is_ask_then_tell():
+    loop = cem_jax.cross_entropy(maximize="edges", n=6, hidden=[4])
+
+    @jax.jit
+    def both(key):
+        state = loop.init(key)
+        words = loop.ask(state)
+        return loop.step(state)[0], loop.tell(state, words, words.sum(0).astype(float))
+
+    for ours, expected in zip(*map(jax.tree.leaves, both(jax.random.key(0)))):
+        np.testing.assert_allclose(ours, expected, atol=1e-6)

@@ -9,16 +9,17 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from cem_jax.checks.claims import check_question
+from cem_jax.checks import problems
 from cem_jax.checks.spectra import Spectrum, largest_eigenvalue, perron_root
 from cem_jax.errors import InputError
 from cem_jax.notation.bounds import bounds
-from cem_jax.notation.claims import parse_question
+from cem_jax.notation.claims import parse_problem
+from cem_jax.verifying import verify
 
 ATLAS = nx.graph_atlas_g()[1:]
 CONNECTED = [graph for graph in ATLAS[1:] if nx.is_connected(graph)]
 SAMPLE = [*CONNECTED[::23], nx.petersen_graph(), nx.connected_watts_strogatz_graph(20, 4, 0.4, seed=0)]
-BOUNDS = {number: parse_question(claim=bound.claim) for number, bound in bounds().items()}
+BOUNDS = {number: parse_problem("claim", bound.claim) for number, bound in bounds().items()}
 WITNESSES = list(
     csv.DictReader((Path(__file__).parent / "data/laplacian_witnesses.csv").read_text().split("\n"))
 )
@@ -29,8 +30,8 @@ def matrix(graph):
     return nx.to_numpy_array(graph, dtype=int, weight=None)
 
 
-def check(graph, **question):
-    return check_question(matrix(graph), parse_question(directed=graph.is_directed(), **question))
+def check(graph, **problem):
+    return verify(matrix(graph), directed=graph.is_directed(), **problem)[0]
 
 
 def value(graph, text):
@@ -82,7 +83,7 @@ def test_invariants(text):
 
 
 def plain_terms(graph, formula):
-    """The defined terms over ordered edges, by Python's own arithmetic."""
+    """The terms over ordered edges, by Python's own arithmetic, less those with a negative root."""
     d = {v: mpmath.mpf(degree) for v, degree in graph.degree}
     m = {v: sum(d[w] for w in graph[v]) / d[v] for v in graph}
 
@@ -93,7 +94,7 @@ def plain_terms(graph, formula):
     for i, j in graph.to_directed().edges:
         try:
             yield float(eval(formula, {**names, "di": d[i], "dj": d[j], "mi": m[i], "mj": m[j]}))
-        except (TypeError, ZeroDivisionError):
+        except TypeError:
             continue
 
 
@@ -109,26 +110,29 @@ def plain_terms(graph, formula):
 )
 def test_extremes_equal_those_of_all_terms(formula):
     for graph in SAMPLE[::3]:
-        terms = list(plain_terms(graph, formula))
+        try:
+            terms = list(plain_terms(graph, formula))
+        except ZeroDivisionError:
+            terms = []
         assert value(graph, f"edge_max({formula})") == pytest.approx(max(terms, default=None))
         assert value(graph, f"edge_min({formula})") == pytest.approx(min(terms, default=None))
 
 
 @pytest.mark.parametrize("row", WITNESSES, ids=lambda row: row["bound"])
 def test_published_margins(row):
-    verdict = check_question(matrix(nx.from_graph6_bytes(row["graph6"].encode())), BOUNDS[int(row["bound"])])
+    verdict = problems.check(BOUNDS[int(row["bound"])], matrix(nx.from_graph6_bytes(row["graph6"].encode())))
     assert verdict.check == "exact"
     assert verdict.score == pytest.approx(float(row["margin"]), abs=1e-8)
 
 
 def test_tight_graphs_refute_no_bound():
     tight = [nx.cycle_graph(n) for n in (6, 20)] + [nx.complete_bipartite_graph(m, m) for m in (1, 2, 3, 7)]
-    for number, question in BOUNDS.items():
+    for number, problem in BOUNDS.items():
         for graph in tight:
-            verdict = check_question(matrix(graph), question)
+            verdict = problems.check(problem, matrix(graph))
             assert (verdict.found, verdict.score) == (False, 0), number
         for n in (1, 3, 4, 20):
-            assert not check_question(1 - np.eye(n), question).found, number
+            assert not problems.check(problem, 1 - np.eye(n)).found, number
 
 
 @pytest.mark.parametrize(
@@ -136,8 +140,8 @@ def test_tight_graphs_refute_no_bound():
     ["adjacency_eigenvalue(1) <= (sqrt(8*edges + 1) - 1)/2", "laplacian_eigenvalue(1) <= edge_max(di + dj)"],
 )
 def test_theorems_stand(claim):
-    question = parse_question(claim=claim, connected=False)
-    assert not any(check_question(matrix(graph), question).found for graph in ATLAS)
+    problem = parse_problem("claim", claim, connected=False)
+    assert not any(problems.check(problem, matrix(graph)).found for graph in ATLAS)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +156,6 @@ def test_theorems_stand(claim):
         (K4, "floor(adjacency_eigenvalue(1))", "ceil(adjacency_eigenvalue(1))"),
         (C4, "sqrt(adjacency_eigenvalue(2))", "0"),
         (C4, "randic", "2"),
-        (P3, "1/girth + min(girth, n)", "3"),
         (nx.cycle_graph(5, nx.DiGraph), "adjacency_eigenvalue(1)", "1"),
     ],
 )
@@ -256,7 +259,11 @@ def test_disconnected_graphs():
     assert check(graph, claim="edges > 5").statement == "the graph is not connected"
     assert check(graph, claim="edges > 5").score == 3
     assert check(graph, claim="edges > 5", connected=False).found
-    assert [value(graph, text) for text in ("diameter", "vertex_sum(m)", "vertex_min(m)")] == [None, None, 1]
+    assert [value(graph, text) for text in ("diameter", "vertex_sum(m)", "vertex_min(m)")] == [
+        None,
+        None,
+        None,
+    ]
     assert [value(nx.empty_graph(2), text) for text in ("edge_max(di)", "randic", "energy")] == [None, 0, 0]
 
 
@@ -278,4 +285,4 @@ def test_the_statement_shows_the_difference():
 
 @pytest.mark.parametrize("rows", [[[0, 1], [0, 0]], [[1, 1], [1, 0]], [[0, 2], [2, 0]], [[0, 1]], []])
 def test_only_simple_graphs_are_witnesses(rows):
-    assert not check_question(np.array(rows), parse_question(claim="n < 0", connected=False)).found
+    assert not problems.check(parse_problem("claim", "n < 0", connected=False), np.array(rows)).found

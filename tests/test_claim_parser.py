@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 from cem_jax.errors import InputError
 from cem_jax.notation import vocabulary
 from cem_jax.notation.bounds import bounds, parse_bounds
-from cem_jax.notation.claims import parse_comparison, parse_expression, parse_question, show
+from cem_jax.notation.parser import parse_comparison, parse_expression
 from cem_jax.notation.patterns import parse_pattern
+from cem_jax.notation.printing import show
 from cem_jax.notation.ranges import parse_numbers
 from cem_jax.notation.records import Call
+from cem_jax.options import ProblemOptions
 
 
 @pytest.mark.parametrize("text", ["1+2*3", "2-3-4", "2/3/4", "-2**2", "2**-2", "2**3**2", "1.5e2*-.5", "--3"])
@@ -59,6 +61,8 @@ def test_copies(name):
         ("1/2n < 3", "ambiguous"),
         ("√2n < 3", "ambiguous"),
         ("2^2n < 3", "ambiguous"),
+        ("n >= [n/2]", "floor in older papers"),
+        ("n >= 2[n/2]", "floor in older papers"),
         ("n < 1/0", "division by zero"),
         ("n < 9**9**9**9", "too large"),
         ("n < pi**pi**pi**pi**pi", "too large"),
@@ -75,13 +79,18 @@ def test_mistakes(text, message):
         parse_comparison(text)
 
 
-def test_questions():
-    question = parse_question(minimize="edges", subject_to=["n > 2; n < 9;", "girth ≥ 5"], target=0.1)
-    assert question.text == "minimize edges subject to n > 2; n < 9; girth ≥ 5"
-    assert (question.sign, question.target, len(question.constraints)) == (-1, Fraction(1, 10), 3)
-    assert not question.connected
-    assert parse_question(claim="n > 2").connected
-    assert parse_question(claim="adjacency_eigenvalue(1) <= edge_max(di) + wiener", directed=True).directed
+def problem(**options):
+    (only,) = ProblemOptions(**options).problems()
+    return only
+
+
+def test_problems():
+    least = problem(minimize="edges", subject_to=["n > 2; n < 9;", "girth ≥ 5"], target=0.1)
+    assert least.name == "minimize edges subject to n > 2; n < 9; girth ≥ 5"
+    assert (least.sign, least.target, len(least.constraints)) == (-1, Fraction(1, 10), 3)
+    assert not least.graphs.connected
+    assert problem(claim="n > 2").graphs.connected
+    assert problem(claim="adjacency_eigenvalue(1) <= edge_max(di) + wiener", space="digraphs").graphs.directed
 
 
 @pytest.mark.parametrize(
@@ -92,14 +101,14 @@ def test_questions():
         {"claim": "n > 1", "target": 3},
         {"maximize": "n > 1"},
         {"maximize": "n", "target": math.nan},
-        {"maximize": "adjacency_eigenvalue(2)", "directed": True},
-        {"maximize": "n", "subject_to": "copies(K3) == 0", "directed": True},
-        {"claim": "vertex_max(d*girth) > 1", "directed": True},
+        {"maximize": "adjacency_eigenvalue(2)", "space": "digraphs"},
+        {"maximize": "n", "subject_to": "copies(K3) == 0", "space": "digraphs"},
+        {"claim": "vertex_max(d*girth) > 1", "space": "digraphs"},
     ],
 )
-def test_bad_questions(arguments):
+def test_bad_problems(arguments):
     with pytest.raises(InputError):
-        parse_question(**arguments)
+        problem(**arguments)
 
 
 def test_the_table_of_bounds():

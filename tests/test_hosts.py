@@ -1,4 +1,7 @@
-"""Two real processes. They run in a network namespace of their own, which has nothing but loopback."""
+"""Two real processes, with different numbers of devices.
+
+They run in a network namespace of their own, which has nothing but loopback.
+"""
 
 import shlex
 import shutil
@@ -29,7 +32,9 @@ def pair(launch):
         def start(*flags):
             cluster = [f"--coordinator=127.0.0.1:{next(ports)}", "--hosts=2"]
             return [
-                launch("-m", "experiments.ramsey", *flags, *cluster, f"--host={i}", prefix=enter)
+                launch(
+                    "-m", "experiments.ramsey", *flags, *cluster, f"--host={i}", prefix=enter, devices=1 + i
+                )
                 for i in (0, 1)
             ]
 

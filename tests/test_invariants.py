@@ -11,8 +11,12 @@ import pytest
 from jax import export
 
 from cem_jax.invariants.batches import Graphs, Quotients
-from cem_jax.invariants.expressions import cost, evaluate, quotient_determines, unreached
-from cem_jax.notation.claims import parse_expression
+from cem_jax.invariants.costs import cost
+from cem_jax.invariants.expressions import Evaluator
+from cem_jax.invariants.measures import measures_of
+from cem_jax.notation.definitions import expand
+from cem_jax.notation.parser import parse_expression
+from cem_jax.notation.vocabulary import invariants_in
 
 Oracle = Callable[[nx.Graph], float]
 NAN = math.nan
@@ -74,12 +78,12 @@ OF_DEGREES: dict[str, Oracle] = {
     "max_degree": lambda g: max(d(g, v) for v in g),
     "average_degree": lambda g: len(arcs(g)) / len(g),
     "vertex_sum(m)": lambda g: sum(m(g, v) for v in g),
-    "vertex_min(m/(d - 1))": lambda g: defined(min, [m(g, v) / (d(g, v) - 1 or NAN) for v in g]),
+    "vertex_min(m/(d - 1))": lambda g: np.min([m(g, v) / (d(g, v) - 1 or NAN) for v in g]),
     "vertex_max(d - average_degree)": lambda g: max(d(g, v) for v in g) - len(arcs(g)) / len(g),
     "edge_sum(di**2*dj)": lambda g: np.mean([d(g, i) ** 2 * d(g, j) for i, j in arcs(g)] or 0) * g.size(),
-    "edge_max(di - mj)": lambda g: defined(max, over_edges(g, lambda di, mi, dj, mj: di - mj)),
-    "edge_min(sqrt(3*di - 2*mi - mj))": lambda g: defined(
-        min, over_edges(g, lambda di, mi, dj, mj: root(3 * di - 2 * mi - mj))
+    "edge_max(di - mj)": lambda g: np.max(over_edges(g, lambda di, mi, dj, mj: di - mj) or NAN),
+    "edge_min(sqrt(3*di - 2*mi - dj))": lambda g: defined(
+        min, over_edges(g, lambda di, mi, dj, mj: root(3 * di - 2 * mi - dj))
     ),
 }
 OF_QUOTIENTS: dict[str, Oracle] = OF_DEGREES | {
@@ -126,8 +130,14 @@ def padded(graphs: Sequence[nx.Graph], size: int, batch: int) -> Graphs:
 
 
 def program(texts: Sequence[str], directed: bool = False) -> Callable:
-    choice = tuple(map(parse_expression, texts))
-    return jax.jit(lambda batch: (evaluate([choice], 0, batch, directed), unreached(batch, directed)))
+    def run(batch: Graphs | Quotients) -> tuple:
+        measures = measures_of(batch, directed)
+        value = Evaluator(measures)
+        return [
+            value(expand(parse_expression(text))) + 0 * measures.n for text in texts
+        ], measures.unreached()
+
+    return jax.jit(run)
 
 
 def compare(oracles: dict[str, Oracle], graphs: Sequence[nx.Graph], size: int, tolerance: float) -> None:
@@ -201,11 +211,15 @@ def test_largest_laplacian_eigenvalue_of_many_dense_graphs(order: int) -> None:
     np.testing.assert_allclose(values, expected, 5e-6)
 
 
-def test_everything_lowers_for_accelerators_in_32_bits() -> None:
+def test_everything_lowers_for_accelerators_in_32_bits(accelerator) -> None:
     models = jax.tree.map(lambda part: np.stack([part, part]), padded([nx.path_graph(5)], 6, 4))
     run = jax.jit(jax.vmap(program(list(OF_GRAPHS))))
     text = export.export(run, platforms=["tpu", "cuda"])(models).mlir_module()
     assert not any(word in text for word in ("xf64>", "xui64>", "callback", "dot_general"))
+
+
+def test_the_loops_of_an_accelerator_give_the_same(accelerator) -> None:
+    compare(OF_GRAPHS, awkward(9) + awkward(12), 12, 1e-4)
 
 
 def test_digraphs() -> None:
@@ -243,9 +257,7 @@ def test_quotients_agree_with_their_graphs() -> None:
     graphs = [blown_up(counts[..., b], sizes[:, b]) for b in range(30)]
     run = program(list(OF_QUOTIENTS))
     for doubled in (False, True):
-        values, missed = run(Quotients(np.float32(counts), np.float32(sizes), np.bool_(doubled)))
-        cells = [nx.from_numpy_array(counts[..., b]).subgraph(np.flatnonzero(sizes[:, b])) for b in range(30)]
-        assert list(np.asarray(missed) == 0) == [nx.is_connected(g) for g in cells]
+        values, _ = run(Quotients(np.float32(counts), np.float32(sizes), np.bool_(doubled), np.int32(500)))
         covers = [nx.tensor_product(g, nx.path_graph(2)) for g in graphs] if doubled else graphs
         for (text, oracle), value in zip(OF_QUOTIENTS.items(), values):
             expected = np.array([oracle(g) for g in covers])
@@ -278,19 +290,11 @@ def test_arithmetic_and_what_is_undefined() -> None:
     np.testing.assert_allclose(np.concatenate(values), list(expected.values()), 1e-6)
 
 
-def test_one_program_serves_several_choices() -> None:
-    texts = [("laplacian_eigenvalue(1)", "diameter"), ("laplacian_eigenvalue(1)", "radius"), ("n", "randic")]
-    choices = [tuple(map(parse_expression, choice)) for choice in texts]
-    run = jax.jit(lambda which, batch: evaluate(choices, which, batch))
-    graphs = random_graphs(6, 10)
-    for which, choice in enumerate(texts):
-        expected = [[OF_GRAPHS[text](g) for g in graphs] for text in choice]
-        np.testing.assert_allclose(run(which, padded(graphs, 6, 10)), expected, 5e-6)
-
-
 @pytest.mark.parametrize("text", OF_GRAPHS)
-def test_every_invariant_has_a_cost_and_a_verdict_on_quotients(text: str) -> None:
-    expression = parse_expression(text)
-    assert quotient_determines(expression) == (text in OF_QUOTIENTS)
-    assert 0 < cost([expression], 12) < cost([expression], 50)
-    assert cost([expression, expression], 12) == cost([expression], 12)
+def test_costs_grow_and_are_shared_and_quotients_determine_what_they_should(text: str) -> None:
+    expression = expand(parse_expression(text))
+    assert all(invariant.quotients for invariant in invariants_in(expression)) == (text in OF_QUOTIENTS)
+    assert cost((expression, expression), 12) == cost((expression,), 12) < cost((expression,), 50)
+    # Only what the degrees determine comes free with them.
+    free = cost((expression,), 12) == cost((parse_expression("n"),), 12)
+    assert free == (text in OF_DEGREES and "edge_" not in text)

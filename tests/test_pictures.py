@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from cem_jax.drawing.layouts import equitable_cells, positions
+from cem_jax.drawing.pictures import draw_graph, plot_history
 from cem_jax.errors import InputError
-from cem_jax.files.layouts import equitable_cells, positions
-from cem_jax.files.pictures import draw_graph, plot_history
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 TITLE = r"$\not_math^$ " * 9

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from cem_jax import limits
 from cem_jax.errors import InputError
-from cem_jax.files.latex import latex_matrix
 from cem_jax.files.reading import as_matrices, parse_graphs, read_graphs
+from cem_jax.notation.latex import latex_matrix
 
 FAULTS = Path(__file__).parent / "data" / "faults"
 WAGNER = nx.to_numpy_array(nx.circulant_graph(8, [1, 4]), dtype=int)
@@ -341,6 +341,11 @@ def test_a_stated_order_keeps_isolated_vertices():
         "{0: [1], 2: [], 3: []}",
     ]:
         assert_reads(text, np.pad([[0, 1], [1, 0]], (0, 2)))
+
+
+def test_a_remark_that_states_the_order_keeps_isolated_vertices():
+    for text in ["n = 5\n0 1\n1 2", "Vertices: 5\nedges = [(0, 1), (1, 2)]"]:
+        assert_reads(text, np.pad([[0, 1, 0], [1, 0, 1], [0, 1, 0]], (0, 2)))
 
 
 def test_digraphs():

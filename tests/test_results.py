@@ -5,7 +5,7 @@ import pytest
 import cem_jax
 from cem_jax.files.storage import read_lines
 from cem_jax.notation.patterns import parse_patterns
-from cem_jax.notation.ramsey_records import known_bounds
+from cem_jax.notation.ramsey_records import compare
 
 RESULTS = Path(__file__).parent.parent / "results"
 LINES = [line for kind in ("ramsey", "laplacian") for line in read_lines(RESULTS / f"{kind}.jsonl")]
@@ -19,4 +19,8 @@ def test_every_kept_witness_passes_the_exact_check(line):
     assert verdict.check == "exact" and verdict.statement == line["statement"] and len(matrix) == line["n"]
     assert line["command"].startswith(f"python -m experiments.{kind} ")
     if kind == "ramsey":
-        assert line["n"] < (known_bounds(parse_patterns(name)).upper or 100)
+        assert "contradicts" not in verdict.figures["comparison"]
+
+
+def test_a_colouring_at_a_listed_upper_bound_would_be_caught():
+    assert "contradicts" in compare(parse_patterns("K3,K3"), 6)

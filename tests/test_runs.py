@@ -9,6 +9,7 @@ from pathlib import Path
 import filelock
 import numpy as np
 import pytest
+from PIL import Image
 
 import cem_jax
 from cem_jax import InputError
@@ -68,6 +69,7 @@ def test_the_main_command_leaves_a_witness_that_verify_accepts(command, tmp_path
     place = folder / "laplacian-41-seed0"
     expected = {"witness.g6", "witness.tex", "witness.txt", "witness.png", "history.csv", "history.png"}
     assert {file.name for file in place.iterdir()} == expected and any((folder / "tensorboard").iterdir())
+    assert Image.open(place / "witness.png").convert("RGB").getpixel((0, 0)) == (255, 255, 255)
     for file in (place / "witness.g6", place / "witness.tex", folder / "results.jsonl"):
         assert cem_jax.verify(file, conj=41)[0].found
 
@@ -88,7 +90,7 @@ def test_bad_flags_exit_with_2_and_leave_nothing(command, tmp_path, name, flags)
 
 def test_help_is_one_screen(command):
     text = command("conjecture", "--help").stdout
-    assert "--subject_to" in text and "--models" in text and len(text.splitlines()) <= 42
+    assert "--subject_to" in text and "--models" in text and len(text.splitlines()) <= 50
 
 
 def test_a_larger_budget_ends_exactly_as_an_unbroken_run(tmp_path):

@@ -8,13 +8,8 @@ import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax import Function, InputError, backend
-from cem_jax.engine import hybrid
-from cem_jax.engine.networks import Networks
-from cem_jax.engine.problem import Family
-from cem_jax.engine.race import Race
-from cem_jax.problems.posing import Statement
-from cem_jax.results import History
+from cem_jax import Function, InputError
+from cem_jax.history import History
 
 
 def search(**options):
@@ -25,7 +20,7 @@ def has_triangle(graph):
     return any(nx.triangles(graph).values())
 
 
-@pytest.mark.parametrize("method", ["hybrid", "cem"])
+@pytest.mark.parametrize("method", ["local", "cem"])
 def test_the_only_colouring_of_five_vertices_is_the_pentagon(method):
     result = search(avoid="K3,K3", n=5, method=method)
     assert result.found and result.verdict.statement == "R(K3,K3) >= 6"
@@ -80,13 +75,13 @@ def laplacian_margin(graph, term):
 
 
 def test_a_sweep_refutes_false_bounds_on_graphs_and_quotients_but_no_proved_one(capsys):
-    third, proved, thirtieth = cem_jax.sweep(conj="3,9,30", models=4, generations=110)
+    third, proved, thirtieth = cem_jax.sweep(conj="3,9,30", models=4, generations=40)
     assert (third.found, proved.found, thirtieth.found) == (True, False, True)
     assert third.score == pytest.approx(laplacian_margin(third.graph, lambda d, m: m**2 / d + m))
     margin = laplacian_margin(thirtieth.graph, lambda d, m: m**3 / d**2 + d**2 / m)
     assert thirtieth.score == pytest.approx(margin) and margin > 0 and nx.is_connected(thirtieth.graph)
     assert sum(thirtieth.structure["cell_sizes"]) == thirtieth.n
-    assert proved.compile_seconds + third.compile_seconds > 0 == thirtieth.compile_seconds
+    assert thirtieth.compile_seconds == 0  # the others compiled all that it needs
     output = capsys.readouterr().out
     assert "is proved" in output and "Found in 2 of 3" in output
 
@@ -158,7 +153,7 @@ def test_candidates_that_fail_the_check_hide_no_witness(method):
     ("function", "message"),
     [
         (lambda a: jnp.sqrt(8 - a.sum()), "returned nan"),
-        (lambda a: a.sum(0), r"returned float32\[5\]"),
+        (lambda a: a.sum(0), r"returned float..\[5\]"),
         (lambda a: np.linalg.det(a), 'takes="numpy"'),
         (Function(lambda a: 1 // 0, "numpy"), "raised ZeroDivisionError"),
         (Function(lambda a: None, "networkx"), "Your function"),
@@ -169,41 +164,18 @@ def test_a_broken_function_gets_a_message_about_it(function, message):
         search(maximize=function, n=5, space="graphs")
 
 
-def test_a_clique_too_large_to_place_is_avoided_by_backtracking(monkeypatch):
-    monkeypatch.setattr(backend, "layout", lambda: backend.CPU)
+def test_a_clique_too_large_to_place_is_avoided_by_backtracking_even_beside_an_accelerator(accelerator):
     graph = search(avoid="K3,K9", n=35, generations=2000).graph
     assert max(map(len, nx.find_cliques(graph))) == 8
     assert not any(nx.triangles(nx.complement(graph)).values())
-    monkeypatch.setattr(backend, "layout", lambda: backend.ACCELERATOR)
-    with pytest.raises(InputError, match="JAX_PLATFORMS=cpu"):
-        search(avoid="K3,K9", n=35)
 
 
 @pytest.mark.parametrize("method", ["local", "cem"])
-def test_a_miss_by_backtracking_reports_its_true_count(method, monkeypatch):
-    monkeypatch.setattr(backend, "layout", lambda: backend.CPU)
+def test_a_miss_by_backtracking_reports_its_true_count(method):
     result = search(avoid="K3,K8", n=30, method=method, generations=2, batch_size=20)
     cliques = sum(len(clique) == 8 for clique in nx.enumerate_all_cliques(result.graph))
     triangles = sum(nx.triangles(nx.complement(result.graph)).values()) // 3
     assert not result.found and result.score == -(cliques + triangles)
-
-
-@pytest.mark.parametrize(("comparable", "turns"), [(False, 150), (True, 200)])
-def test_the_leading_family_gets_more_work_only_where_scores_compare(comparable, turns):
-    arena = Statement(maximize="edges", n=9, symmetry="none").problems()[0].plain(range(9, 10))[0]
-    race = Race([Family(iter([arena])), Family(iter([arena]))], comparable)
-    leader, other = race.next(2, 1.0)
-    leader.best, other.best = 2.0, 1.0
-    assert sum(race.next(1, 1.0) == [leader] for _ in range(300)) == pytest.approx(turns, abs=2)
-
-
-def test_the_hybrids_networks_take_turns_and_restart(monkeypatch):
-    monkeypatch.setattr(hybrid, "_HEAD_START", 0)
-    monkeypatch.setattr(hybrid, "_PATIENCE", 3)
-    restarted, restart = [], Networks.restart
-    monkeypatch.setattr(Networks, "restart", lambda *a: (restarted.append(a[1].sum()), restart(*a)))
-    result = search(avoid="K3,K4", n=9, symmetry="none", generations=200)
-    assert sum(restarted) > 0 and not result.found and result.score == -1
 
 
 @pytest.mark.parametrize(

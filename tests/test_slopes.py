@@ -7,9 +7,12 @@ import pytest
 
 import cem_jax
 from cem_jax.invariants.batches import Graphs
-from cem_jax.invariants.expressions import evaluate
-from cem_jax.invariants.slopes import excess
-from cem_jax.notation.claims import parse_question
+from cem_jax.invariants.expressions import Evaluator
+from cem_jax.invariants.measures import GraphMeasures
+from cem_jax.notation.definitions import expand
+from cem_jax.notation.parser import parse_comparison, parse_expression
+from cem_jax.notation.records import Comparison
+from cem_jax.scores.slopes import excess, is_flat
 
 
 def degrees(graph):
@@ -23,6 +26,9 @@ EXCESS = {
     "min_degree == max_degree": lambda g: abs(degrees(g) - degrees(g).mean()).sum(),
     "edge_max(di + dj) <= 6": lambda g: sum(max(g.degree[i] + g.degree[j] - 6, 0) for i, j in g.edges),
     "diameter <= 2": lambda g: np.maximum(nx.floyd_warshall_numpy(g) - 2, 0).sum() / len(g),
+    "vertex_max(d) <= vertex_min(d)": lambda g: abs(degrees(g) - degrees(g).mean()).sum(),
+    "-vertex_max(d) >= -3": lambda g: sum(d - 3 for d in degrees(g) if d > 3),
+    "2 >= vertex_max(eccentricity)": lambda g: np.maximum(nx.floyd_warshall_numpy(g) - 2, 0).sum() / len(g),
     "max_degree >= 3": lambda g: 0,
     "max_degree != 3": lambda g: 0,
     "edges <= 3": lambda g: 0,
@@ -32,9 +38,33 @@ EXCESS = {
 def test_the_excess_of_padded_graphs():
     graphs = [nx.connected_watts_strogatz_graph(9, 2 + seed % 3, 0.6, seed=seed) for seed in range(12)]
     adjacency = np.stack([np.pad(nx.to_numpy_array(g, dtype="f4"), (0, 3)) for g in graphs], -1)
-    expressions = tuple(map(excess, parse_question(maximize="n", subject_to=list(EXCESS)).constraints))
-    values = jax.jit(lambda a: evaluate([expressions], 0, Graphs(a, np.int32(9))))(adjacency)
+
+    @jax.jit
+    def excesses(adjacency):
+        value = Evaluator(GraphMeasures(Graphs(adjacency, np.int32(9)), directed=False))
+        limits = [
+            Comparison(expand(c.left), c.operator, expand(c.right)) for c in map(parse_comparison, EXCESS)
+        ]
+        return [value(excess(limit)) + np.zeros(12) for limit in limits]
+
+    values = excesses(adjacency)
     np.testing.assert_allclose(values, [[oracle(g) for g in graphs] for oracle in EXCESS.values()], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "sign", "flat"),
+    [
+        ("max_degree", -1, True),
+        ("vertex_max(d)", -1, True),
+        ("-max_degree", 1, True),
+        ("edge_min(di + dj)", 1, True),
+        ("diameter", -1, True),
+        ("max_degree", 1, False),
+        ("vertex_max(m)", -1, False),
+    ],
+)
+def test_an_objective_is_flat_however_it_is_spelt(text, sign, flat):
+    assert is_flat(expand(parse_expression(text)), sign) == flat
 
 
 def search(**options):

@@ -1,4 +1,6 @@
+import copy
 import itertools
+import json
 
 import jax
 import networkx as nx
@@ -7,25 +9,25 @@ import pytest
 
 from cem_jax import noise
 from cem_jax.errors import InputError
-from cem_jax.spaces.colourings import colouring_coding
-from cem_jax.spaces.graphs import graph_coding
+from cem_jax.invariants.batches import Colourings, Quotients
+from cem_jax.spaces.colourings import ColouringEncoding, ColouringSpace
+from cem_jax.spaces.graphs import GraphEncoding
 from cem_jax.spaces.groups import group_actions
 from cem_jax.spaces.orbits import OrbitSpace
 from cem_jax.spaces.quotients import QuotientSpace
 from cem_jax.spaces.realising import realise
-from cem_jax.spaces.space import resize
-from cem_jax.spaces.symmetry import cycle_types, cycles, generated, parse_cycle_type, subgroups
+from cem_jax.spaces.space import pad, resize
+from cem_jax.spaces.symmetry import cycle_types, cycles, generated, parse_cycle_type
 from cem_jax.spaces.trees import TreeSpace
 
 
 def graphs(n, symmetry=None, size=None, directed=False, **options):
-    coding = graph_coding(size or n, directed)
-    return OrbitSpace(coding, size or n, symmetry or cycles([], n), directed=directed, **options)
+    return OrbitSpace(GraphEncoding(size or n, directed), symmetry or cycles([], n), **options)
 
 
 def every_graph(space):
-    for symbols in itertools.product(range(space.coding.symbols), repeat=space.length):
-        yield space.graph(np.pad(np.array(symbols, np.uint8), (0, space.coding.length - space.length)))
+    for symbols in itertools.product(range(space.encoding.symbols), repeat=space.length):
+        yield space.graph(np.array(symbols, np.uint8))
 
 
 def classes(matrices):
@@ -40,17 +42,15 @@ def classes(matrices):
 
 def wander(space, steps, count=32):
     """Makes random moves on the device. Gives the words, and the device's own view of their graphs."""
-    coding = space.coding
+    encoding = space.encoding
 
     def run(tables, words, key):
-        tables = coding.prepare(tables)
-        form = coding.enter(tables, words)
-        form = jax.lax.fori_loop(0, steps, lambda i, f: coding.move(tables, f, noise.fold(key, i)), form)
-        return coding.leave(tables, form), coding.decode(tables, form)
+        words = jax.lax.fori_loop(0, steps, lambda i, w: encoding.move(tables, w, noise.fold(key, i)), words)
+        return words, encoding.decode_moved(tables, words)
 
-    words = space.sample(np.random.default_rng(0), count).astype(np.int32)
-    words, decoded = jax.jit(run)(space.tables, words, np.array([1, 2], np.uint32))
-    return np.asarray(words).astype(np.uint8).T, jax.tree.map(np.asarray, decoded)
+    words = pad(space.sample(np.random.default_rng(0), count), space.capacity).astype(np.int32)
+    words, batch = jax.jit(run)(space.tables(space.capacity), words, np.array([1, 2], np.uint32))
+    return encoding.tidy(np.asarray(words, np.uint8)[: space.length]).T, jax.tree.map(np.asarray, batch)
 
 
 def test_every_graph_digraph_tree_and_bipartite_graph_is_reached():
@@ -62,30 +62,80 @@ def test_every_graph_digraph_tree_and_bipartite_graph_is_reached():
     assert classes(trees.graph(np.array(word, np.uint8)) for word in words) == 11  # A000055
 
 
-@pytest.mark.parametrize(
-    ("space", "belongs"),
-    [
-        (TreeSpace(12, 9), nx.is_tree),
-        (graphs(9, size=12, side=4), nx.is_bipartite),
-        (graphs(9, cycles([2, 6], 9), size=12), lambda graph: not nx.number_of_selfloops(graph)),
-        (graphs(7, cycles([3, 3], 7), directed=True), lambda graph: not nx.number_of_selfloops(graph)),
-    ],
-    ids=lambda value: getattr(value, "name", ""),
-)
-def test_moves_stay_in_the_class_and_the_host_decodes_as_the_device_does(space, belongs):
-    words, decoded = wander(space, 60)
-    assert len({word.tobytes() for word in words}) > 8
-    kind = nx.DiGraph if "digraphs" in space.name else nx.Graph
-    for word, adjacency in zip(words, np.moveaxis(decoded.adjacency, -1, 0)):
-        n, matrix = space.order, space.graph(word)
-        graph = nx.from_numpy_array(matrix, create_using=kind)
-        assert belongs(graph) and adjacency.sum() == matrix.sum()
-        assert nx.is_isomorphic(graph, nx.from_numpy_array(adjacency[:n, :n], create_using=kind))
+def loopless(graph):
+    return not nx.number_of_selfloops(graph)
+
+
+SPACES = [
+    (TreeSpace(12, 9), nx.is_tree),
+    (graphs(9, size=12), loopless),
+    (graphs(9, size=12, side=4), nx.is_bipartite),
+    (graphs(9, cycles([2, 6], 9), size=12, racing=True), loopless),
+    (graphs(7, cycles([3, 3], 7), directed=True), loopless),
+    (QuotientSpace(3, False, range(2, 100)), nx.is_connected),
+    (QuotientSpace(2, True, range(2, 100)), nx.is_bipartite),
+    (ColouringSpace(ColouringEncoding(9, 3), cycles([4, 4], 8), racing=True), loopless),
+]
+
+
+def coloured(matrix, directed):
+    return nx.from_numpy_array(matrix, create_using=nx.DiGraph if directed else nx.Graph)
+
+
+def device_agrees(batch, b, space, word):
+    matrix, n = space.graph(word), space.order
+    if isinstance(batch, Quotients):
+        degrees = np.repeat(batch.counts[..., b].sum(1), batch.sizes[:, b].astype(int))
+        return len(matrix) == 1 or set(degrees) == set(matrix.sum(1))
+    if isinstance(batch, Colourings):
+        bits = batch.rows[:, 0, :, b, None] >> np.arange(space.encoding.size) & 1
+        seen = np.tensordot(np.arange(len(bits)), bits, 1)
+    else:
+        seen = batch.adjacency[..., b]
+    pair = (coloured(matrix, "digraphs" in space.name), coloured(seen[:n, :n], "digraphs" in space.name))
+    return seen.sum() == matrix.sum() and nx.is_isomorphic(*pair, edge_match=dict.__eq__)
+
+
+@pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.parametrize(("space", "belongs"), SPACES, ids=lambda value: getattr(value, "name", ""))
+def test_the_contract_of_a_space(space, belongs, wide, request):
+    """Samples, arbitrary words and moved words all decode into the class, alike on host and device."""
+    if wide:
+        request.getfixturevalue("accelerator")
+    rng, encoding = np.random.default_rng(0), space.encoding
+    samples = space.sample(rng, 12)
+    assert (
+        samples.shape == (space.length, 12) and samples.dtype == np.uint8 and samples.max() < encoding.symbols
+    )
+    assert space.length <= space.capacity and hash(encoding) == hash(copy.copy(encoding))
+    words = np.hstack([samples, rng.integers(encoding.symbols, size=(space.length, 4), dtype=np.uint8)])
+    decode = jax.jit(lambda *arguments: encoding.decode(*arguments))
+    batch = decode(space.tables(space.capacity), pad(words, space.capacity).astype(np.int32))
+    batches = [(words.T, jax.tree.map(np.asarray, batch))]
+    if hasattr(encoding, "move"):
+        batches.append(wander(space, 20))
+        assert len({word.tobytes() for word in batches[1][0]}) > 8
+    for words, batch in batches:
+        for b, word in enumerate(words):
+            matrix = space.graph(word)
+            assert belongs(coloured(matrix, "digraphs" in space.name)) and device_agrees(
+                batch, b, space, word
+            )
+            parts = json.loads(json.dumps(space.structure(word))).get("parts", [range(len(matrix))])
+            assert sorted(itertools.chain(*parts)) == list(range(len(matrix)))
+            for other in space.relaxed():
+                assert (other.graph(other.adopt(matrix, rng)) == matrix).all()
+
+
+def test_a_word_is_as_long_as_its_orbits():
+    circulants = graphs(200, cycles([200], 200))
+    assert (circulants.length, circulants.capacity) == (100, 128)
+    assert graphs(200, cycles([200], 200), racing=True).capacity < graphs(200).capacity / 9
 
 
 def test_any_tree_word_is_a_tree_and_trees_can_be_written_as_words():
     space, rng = TreeSpace(12, 10), np.random.default_rng(0)
-    for word in rng.integers(12, size=(30, 11), dtype=np.uint8):
+    for word in rng.integers(12, size=(30, 9), dtype=np.uint8):
         tree = nx.from_numpy_array(space.graph(word))
         assert nx.is_tree(tree)
         shuffled = nx.to_numpy_array(tree, rng.permutation(10))
@@ -94,21 +144,21 @@ def test_any_tree_word_is_a_tree_and_trees_can_be_written_as_words():
 
 @pytest.mark.parametrize(("n", "colours"), [(8, 2), (35, 3)])
 def test_each_move_recolours_one_orbit_in_the_rows_of_bits(n, colours):
-    coding = colouring_coding(n + 1, colours)
-    space = OrbitSpace(coding, n + 1, cycles([n - 1], n), colouring=True)
+    encoding = ColouringEncoding(n + 1, colours)
+    space = ColouringSpace(encoding, cycles([n - 1], n))
     start = space.sample(np.random.default_rng(0), 1).astype(np.int32)
 
     @jax.jit
     def neighbours(tables):
-        tables = coding.prepare(tables)
-        rows = coding.neighbours(tables, coding.enter(tables, jax.numpy.asarray(start)), 0, 4, True)
-        return coding.leave(tables, rows).T, rows
+        state = encoding.enter(tables, jax.numpy.asarray(pad(start, space.capacity)))
+        rows = encoding.neighbours(encoding.moves(tables), state, 0, 4, True)
+        return encoding.leave(tables, rows).T[:, : space.length], rows
 
-    words, rows = map(np.asarray, neighbours(space.tables))
+    words, rows = map(np.asarray, neighbours(space.tables(space.capacity)))
     for move, word in enumerate(words):
         changed = start[:, 0].copy()
         changed[move // (colours - 1)] += move % (colours - 1) + 1
-        assert (word == changed % colours)[: space.length].all()
+        assert (word == changed % colours).all()
         vertices = np.arange(n)
         bits = rows[..., :n, move][:, vertices // 32] >> (vertices % 32)[:, None] & 1
         assert (bits == [(space.graph(word) == c) & ~np.eye(n, dtype=bool) for c in range(colours)]).all()
@@ -120,11 +170,11 @@ def test_graphs_keep_their_symmetry_and_lie_in_the_spaces_of_its_subgroups():
     symmetries = [given, *cycle_types(12), *itertools.islice(group_actions(12, rng), 40)]
     assert len(symmetries) > 60
     for symmetry in symmetries:
-        space = graphs(12, symmetry)
-        matrix = space.graph(rng.integers(2, size=66, dtype=np.uint8))
+        space = graphs(12, symmetry, racing=True)
+        matrix = space.graph(rng.integers(2, size=space.length, dtype=np.uint8))
         assert (matrix == matrix.T).all() and not matrix.trace()
         assert all((matrix[np.ix_(image, image)] == matrix).all() for image in symmetry.generators)
-        for looser in (graphs(12, group) for group in subgroups(symmetry)):
+        for looser in space.relaxed():
             assert (looser.graph(looser.adopt(matrix, rng)) == matrix).all()
 
 
@@ -159,7 +209,7 @@ def test_a_quotient_word_gives_a_connected_graph_with_that_partition(cells, doub
 
 def test_cells_are_as_small_as_the_matrix_allows():
     space = QuotientSpace(3, False, range(2, 100))
-    word = np.zeros(space.coding.length, np.uint8)
+    word = np.zeros(space.length, np.uint8)
     word[[6, 9, 11, 14]] = [6, 1, 2, 2]  # the counterexample to bound 11 of arXiv:2606.14550
     counts, sizes = space.quotient(word)
     assert counts.tolist() == [[0, 7, 0], [1, 0, 3], [0, 1, 2]] and sizes.tolist() == [1, 7, 21]

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from networkx.algorithms.isomorphism import GraphMatcher
 
-from cem_jax import backend
 from cem_jax.errors import InputError
 from cem_jax.invariants import backtracking, subgraphs
 from cem_jax.invariants.backtracking import Tally
+from cem_jax.invariants.batches import Orbits
 from cem_jax.invariants.bits import bit_rows
 from cem_jax.notation.patterns import parse_pattern
 
@@ -51,8 +51,7 @@ def test_counts_equal_brute_force(name):
 
 
 @pytest.mark.parametrize("name", ["K4", "B3", "W6", "C5"])
-def test_the_accelerator_layout_counts_the_same(name, monkeypatch):
-    monkeypatch.setattr(backend, "layout", lambda: backend.ACCELERATOR)
+def test_the_accelerator_layout_counts_the_same(name, monkeypatch, accelerator):
     monkeypatch.setattr(subgraphs, "_BLOCK", 50)
     pattern, graph = parse_pattern(name), nx.gnp_random_graph(9, 0.7, seed=1)
     assert counted(pattern, [graph], 10) == [brute_force(graph, pattern)]
@@ -63,7 +62,7 @@ def symmetric_graph():
     graph.add_edges_from([(0, 1), (0, 2), (1, 2), *((0, 3 + i) for i in range(6))])
     graph.add_edges_from((3 + i, 3 + (i + step) % 6) for i in range(6) for step in (1, 2))
     graph.add_edges_from((1 + i % 2, 3 + i) for i in range(6))
-    return graph, subgraphs.Orbits(np.array([0, 1, 1] + [3] * 6), np.array([0, 2, 2] + [8] * 6))
+    return graph, Orbits(np.array([0, 1, 1] + [3] * 6), np.array([0, 2, 2] + [8] * 6))
 
 
 @pytest.mark.parametrize("name", ["K4", "B2", "K2_3", "W5", "C5", "P4"])
@@ -75,7 +74,7 @@ def test_one_representative_of_each_orbit_gives_the_whole_count(name):
 
 def backtracked(pattern, graph, orbits=None, most=(np.inf, 10**9)):
     n = len(graph)
-    orbits = orbits or subgraphs.Orbits(np.arange(n), np.arange(n))
+    orbits = orbits or Orbits(np.arange(n), np.arange(n))
     return _backtrack(pattern, nx.to_numpy_array(graph, range(n)), orbits, Tally(*most))
 
 
@@ -117,11 +116,11 @@ def test_huge_counts_do_not_wrap(name, automorphisms):
     assert counted(pattern, [nx.complete_graph(40)], 40) == [pytest.approx(expected, rel=1e-3)]
 
 
-def test_the_excess_has_the_zeros_of_the_count():
+def test_the_smooth_count_has_the_zeros_of_the_count():
     pattern, graphs = parse_pattern("B3"), [nx.gnp_random_graph(8, 0.45, seed=i) for i in range(30)]
     free = [brute_force(graph, pattern) == 0 for graph in graphs]
     assert 0 < sum(free) < len(free)
-    assert [value == 0 for value in counted(pattern, graphs, 8, excess=True)] == free
+    assert [value == 0 for value in counted(pattern, graphs, 8, smooth=True)] == free
 
 
 @pytest.mark.parametrize(("name", "order"), [("K30", 60), ("C20", 30), ("W12", 40), ("K12", 52)])

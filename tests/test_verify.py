@@ -108,3 +108,12 @@ def test_a_closed_pipe_is_quiet():
 def test_verifying_needs_no_jax():
     code = "import sys, experiments.verify; sys.exit('jax' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_a_long_file_gets_a_few_lines_and_a_count():
+    lines = [nx.to_graph6_bytes(graph, header=False).decode() for graph in nx.graph_atlas_g()[1:]]
+    done = command("--graphs=K3,K4", "-", stdin="".join(lines))
+    # McKay counts 1, 2, 3, 6, 9, 15 and 9 such graphs; those of the smallest orders hold either way round.
+    witnesses = sum(verdict.found for verdict in verify(nx.graph_atlas_g()[1:], avoid="K3,K4"))
+    assert len(done.stdout.splitlines()) < 40 and 45 < witnesses < 90
+    assert done.stdout.endswith(f"Witnesses: {witnesses} of 1252 graphs.\n")

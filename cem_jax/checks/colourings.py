@@ -13,8 +13,8 @@ from cem_jax.notation.ramsey_records import compare
 from cem_jax.notation.records import Pattern
 
 
-def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern]) -> Verdict:
-    """Whether colour i of the matrix [n, n] avoids the i-th pattern, for every i."""
+def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern], names: Sequence[object] = ()) -> Verdict:
+    """Whether colour i of the matrix [n, n] avoids the i-th pattern. The vertices may have `names`."""
     matrix = np.asarray(matrix)
     if fault := matrix_fault(matrix, len(patterns)):
         return Verdict(None, None, f"not a colouring with {len(patterns)} colours: {fault}")
@@ -23,12 +23,10 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern]) -> Verdict:
     # Small patterns first: they are the quickest to settle, and one copy ends the check.
     for colour, pattern in sorted(enumerate(patterns), key=lambda item: item[1].order):
         if (copy := find_copy(graphs[colour], pattern)) is not None:
-            vertices = ", ".join(map(str, copy))
-            return Verdict(
-                None,
-                None,
-                f"colour {colour} has a {pattern.name} on vertices {vertices} (all counted from 0)",
-            )
+            vertices = ", ".join(str(names[vertex] if names else vertex) for vertex in copy)
+            counted = "colours" if names else "all"
+            cause = f"colour {colour} has a {pattern.name} on vertices {vertices} ({counted} counted from 0)"
+            return Verdict(None, None, cause)
     figures = {"vertices": str(n)}
     for colour, (pattern, graph) in enumerate(zip(patterns, graphs)):
         degrees = sorted(Counter(graph.sum(axis=1).tolist()).items())
@@ -36,8 +34,7 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern]) -> Verdict:
         figures[f"colour {colour}"] = f"no {pattern.name}; {graph.sum() // 2} edges; degrees {spectrum}"
     if comparison := compare(patterns, n):
         figures["comparison"] = comparison
-    names = ",".join(pattern.name for pattern in patterns)
-    return Verdict("exact", 0, f"R({names}) >= {n + 1}", figures)
+    return Verdict("exact", 0, f"R({','.join(pattern.name for pattern in patterns)}) >= {n + 1}", figures)
 
 
 def order_that_holds(matrix: np.ndarray, patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:

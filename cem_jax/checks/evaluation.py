@@ -1,42 +1,38 @@
 """Encloses the value of an expression on one graph."""
 
-from contextlib import suppress
 from fractions import Fraction
 
-from cem_jax.checks.intervals import Interval, Undefined, apply, point, total
-from cem_jax.checks.invariants import Invariants
-from cem_jax.checks.subgraphs import count_copies
+from cem_jax import clock
+from cem_jax.checks.intervals import Interval, NegativeRoot, Undefined, apply, point, total
+from cem_jax.checks.invariants import Graph
 from cem_jax.checks.terms import Terms, contenders, distinct_terms
 from cem_jax.notation import vocabulary
-from cem_jax.notation.claims import parse_expression
+from cem_jax.notation.definitions import definition
+from cem_jax.notation.invariants import INVARIANTS
 from cem_jax.notation.records import Call, Expression, Pattern
-
-_DEFINITIONS = {
-    "randic": parse_expression("edge_sum(1/sqrt(di*dj))"),
-    "harmonic": parse_expression("edge_sum(2/(di + dj))"),
-}
-_NAMED = {*vocabulary.INVARIANTS, *vocabulary.EIGENVALUES, *vocabulary.AGGREGATES}
 
 
 class Evaluation:
     """Calling it may raise Undefined or Undecided. `known` holds the invariants met so far."""
 
-    def __init__(self, graph: Invariants):
+    def __init__(self, graph: Graph):
         self.graph = graph
-        self.sharp = False
         self.known: dict[Expression, Interval] = {}
+        self.left_out = False  # whether an extreme has left out a term with a negative number under a root
 
     def sharpen(self) -> None:
-        """From now on prove integer eigenvalues exactly, which is slow and seldom needed."""
-        self.sharp = True
+        """From now on prove integer eigenvalues exactly."""
+        self.graph.sharp = True
         self.known = {part: value for part, value in self.known.items() if value.exact}
 
     def __call__(self, expression: Expression, term: tuple[Terms, int] | None = None) -> Interval:
         if isinstance(expression, Fraction):
             return point(expression)
-        if isinstance(expression, Call) and expression.name not in _NAMED:
-            if term and expression.name in vocabulary.VARIABLES:
-                return _variable(expression.name, *term)
+        if isinstance(expression, Call) and term and expression.name in vocabulary.VARIABLES:
+            return _variable(expression.name, *term)
+        if isinstance(expression, Call) and not (
+            expression.name in INVARIANTS or expression.name in vocabulary.AGGREGATES
+        ):
             return apply(expression.name, *(self(argument, term) for argument in expression.args))
         if term and vocabulary.free_variables(expression):  # an eigenvalue whose index varies with the term
             return self._invariant(expression, term)
@@ -46,28 +42,31 @@ class Evaluation:
 
     def _invariant(self, expression: Pattern | Call, term: tuple[Terms, int] | None) -> Interval:
         if isinstance(expression, Pattern):
-            return point(int(count_copies(self.graph.adjacency, expression)))
-        call = _DEFINITIONS.get(expression.name, expression)
-        assert isinstance(call, Call)
-        if call.name in vocabulary.AGGREGATES:
-            return self._aggregate(call.name, call.args[0])
-        if call.name in vocabulary.EIGENVALUES:
-            return self.graph.eigenvalue(call.name, self(call.args[0], term), self.sharp)
-        return self.graph.value(call.name, self.sharp)
+            return self.graph.value("copies", expression)
+        name, args = expression.name, expression.args
+        if name in vocabulary.AGGREGATES:
+            return self._aggregate(name, args[0])
+        if INVARIANTS[name].formula:
+            return Evaluation(self.graph)(definition(name))  # apart, so that its parts are not reported
+        return self.graph.value(name, *(self(argument, term) for argument in args))
 
     def _aggregate(self, name: str, formula: Expression) -> Interval:
-        over, operation = name.split("_")
+        over, operation = vocabulary.AGGREGATES[name]
         terms = distinct_terms(self.graph, over == "edge", formula)
-        if operation == "sum":
-            repeats = 2 if over == "edge" and not self.graph.directed else 1
-            return total(
-                apply("*", point(Fraction(count, repeats)), self(formula, (terms, index)))
-                for index, count in enumerate(terms.counts.tolist())
-            )
+        summing = operation == "sum"
         values = []
-        for index in contenders(formula, terms, operation == "max", self):
-            with suppress(Undefined):
+        for index in range(len(terms.counts)) if summing else contenders(formula, terms, operation, self):
+            clock.poll()
+            try:
                 values.append(self(formula, (terms, index)))
+            except NegativeRoot as error:
+                if summing:
+                    raise Undefined(str(error)) from None
+                self.left_out = True
+        if summing:
+            repeats = 2 if over == "edge" and not self.graph.directed else 1
+            weights = (point(Fraction(count, repeats)) for count in terms.counts.tolist())
+            return total(apply("*", weight, value) for weight, value in zip(weights, values))
         if not values:
             raise Undefined(f"{name} has no defined term")
         return apply(operation, *values)
@@ -76,5 +75,5 @@ class Evaluation:
 def _variable(name: str, terms: Terms, index: int) -> Interval:
     numerator, denominator = (int(array[index]) for array in terms.variables[name])
     if not denominator:
-        raise Undefined("a vertex with no neighbours has no mean degree of neighbours")
+        raise Undefined(f"{name} has no value at some vertex")
     return point(Fraction(numerator, denominator))

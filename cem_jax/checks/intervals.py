@@ -7,19 +7,19 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
-from mpmath.ctx_iv import MPIntervalContext
-from mpmath.libmp import to_rational
+import flint
 
 _PRECISION = 160  # bits
 _EXACT_BITS = 8192  # longer fractions are rounded outward, so that no formula can make them grow without end
 _LARGEST = 2**1000  # below float64's largest
 
-_iv = MPIntervalContext()  # our own, so that the user's mpmath keeps its precision
-_iv.prec = _PRECISION
-
 
 class Undefined(Exception):
     """The value provably does not exist."""
+
+
+class NegativeRoot(Undefined):
+    """A root of a negative number, which alone an extreme may leave out."""
 
 
 class Undecided(Exception):
@@ -108,7 +108,7 @@ def _absolute(x: Interval) -> Interval:
 
 def _require_nonnegative(x: Interval) -> None:
     if x.high < 0:
-        raise Undefined("a negative number under a root")
+        raise NegativeRoot("a negative number under a root")
     if x.low < 0:
         raise Undecided("a number under a root cannot be told from zero")
 
@@ -124,13 +124,28 @@ def _square_root(x: Interval) -> Interval:
     return Interval(bound(x.low, False), bound(x.high, True))
 
 
-def _to_mpmath(x: Interval) -> Any:
-    low, high = (_iv.mpf(end.numerator) / end.denominator for end in x)
-    return _iv.mpf([low.a, high.b])
+def _enclose(function: Callable[[Any], Any], x: Fraction) -> Interval:
+    """By Arb's ball arithmetic, whose error bounds are proved."""
+    with flint.ctx.workprec(_PRECISION):
+        ball = function(flint.arb(flint.fmpq(x.numerator, x.denominator)))
+        middle, radius = (int(top) * Fraction(2) ** int(power) for top, power in _parts(ball))
+    return Interval(middle - radius, middle + radius)
 
 
-def _from_mpmath(x: Any) -> Interval:
-    return Interval(*(Fraction(*map(int, to_rational(end))) for end in x._mpi_))
+def _parts(ball: Any) -> list[tuple[Any, Any]]:
+    if not ball.is_finite():
+        raise Undecided("a number is too large")
+    return [ball.mid().man_exp(), ball.rad().man_exp()]
+
+
+def _increasing(function: Callable[[Any], Any], x: Interval) -> Interval:
+    return Interval(_enclose(function, x.low).low, _enclose(function, x.high).high)
+
+
+def _wave(function: Callable[[Any], Any], x: Interval) -> Interval:
+    """The sine or cosine, whose slope is at most 1."""
+    (low, high), radius = _enclose(function, x.middle), (x.high - x.low) / 2
+    return Interval(max(low - radius, -ONE.low), min(high + radius, ONE.low))
 
 
 def _logarithm(x: Interval) -> Interval:
@@ -138,7 +153,7 @@ def _logarithm(x: Interval) -> Interval:
         raise Undefined("the logarithm of a number that is not positive")
     if x.low <= 0:
         raise Undecided("a number under a logarithm cannot be told from zero")
-    return _from_mpmath(_iv.log(_to_mpmath(x)))
+    return _increasing(flint.arb.log, x)
 
 
 def _power(x: Interval, y: Interval) -> Interval:
@@ -182,7 +197,7 @@ def _positive_power(x: Interval, y: Interval) -> Interval:
     limit = Fraction(_EXACT_BITS)
     if logarithm.high > limit:
         raise Undecided("a number is too large")
-    value = _from_mpmath(_iv.exp(_to_mpmath(Interval(*(max(end, -limit) for end in logarithm)))))
+    value = _increasing(flint.arb.exp, Interval(*(max(end, -limit) for end in logarithm)))
     return value if logarithm.low >= -limit else Interval(ZERO.low, value.high)
 
 
@@ -236,7 +251,7 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "floor": lambda x: Interval(*(Fraction(math.floor(end)) for end in x)),
     "ceil": lambda x: Interval(*(Fraction(math.ceil(end)) for end in x)),
     "log": _logarithm,
-    "cos": lambda x: _from_mpmath(_iv.cos(_to_mpmath(x))),
-    "sin": lambda x: _from_mpmath(_iv.sin(_to_mpmath(x))),
-    "pi": lambda: _from_mpmath(+_iv.pi),
+    "cos": lambda x: _wave(flint.arb.cos, x),
+    "sin": lambda x: _wave(flint.arb.sin, x),
+    "pi": lambda: _enclose(lambda _: flint.arb.pi(), ZERO.low),
 }

@@ -1,133 +1,188 @@
-"""The invariants of one graph, exactly or as enclosures. Each is computed when first asked for."""
+"""The exact form of each invariant of the registry, for one graph. Irrational values are enclosed."""
 
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from cem_jax.checks.intervals import INFINITY, Interval, Undecided, Undefined, apply, point, total
+from cem_jax import clock
+from cem_jax.checks import classes, subgraphs
+from cem_jax.checks.intervals import INFINITY, ZERO, Interval, Undecided, Undefined, apply, point, total
 from cem_jax.checks.spectra import Spectrum, largest_eigenvalue, perron_root
+from cem_jax.functions import as_networkx
+from cem_jax.notation.invariants import INVARIANTS
+from cem_jax.notation.records import Pattern
 
 _LARGE = 500  # vertices from which one eigenvalue is much cheaper than all
 
 
-class Invariants:
-    """In a digraph, degrees and neighbours are the outgoing ones."""
+class Ratios(NamedTuple):
+    """A vertex invariant, as whole numbers, [n] each. It is undefined where the denominator is 0."""
+
+    numerators: np.ndarray
+    denominators: np.ndarray
+
+
+class Graph:
+    """One graph, and what its invariants share. In a digraph, neighbours are the outgoing ones."""
 
     def __init__(self, adjacency: np.ndarray, directed: bool):
-        self.adjacency = adjacency  # int64
+        self.adjacency = adjacency.astype(np.int64)
         self.directed = directed
         self.n = len(adjacency)
-        self.degrees = adjacency.sum(axis=1)
+        self.degrees = self.adjacency.sum(axis=1)
+        self.sharp = False  # whether integer eigenvalues are proved exactly, which is slow and seldom needed
         self._spectra: dict[str, Spectrum] = {}
 
-    def value(self, name: str, sharpen: bool) -> Interval:
-        if name == "energy":
-            spectrum = self._spectrum("adjacency_eigenvalue")
-            return total(apply("abs", spectrum.enclosure(k, sharpen)) for k in range(self.n))
-        if name == "girth":
-            girth = nx.girth(self._graph)
-            return point(girth) if isinstance(girth, int) else INFINITY
-        return point(self._rational(name))
+    def value(self, name: str, *args: Interval | Pattern) -> Interval:
+        """Of a graph invariant or a predicate. May raise Undefined or Undecided."""
+        value = EXACT[name](self, *args)
+        return (
+            value if isinstance(value, Interval) else point(value if type(value) is Fraction else int(value))
+        )
 
-    def eigenvalue(self, name: str, k: Interval, sharpen: bool) -> Interval:
-        if not k.exact and k.holds_integer():
-            raise Undecided("an eigenvalue's index cannot be told from an integer")
-        if not k.holds_integer() or not 1 <= abs(k.low) <= self.n:
-            raise Undefined(f"a graph of order {self.n} has no eigenvalue number {float(k.middle):g}")
-        if self.directed:  # the parser admits no other eigenvalue
-            return perron_root(self.adjacency)
-        if (
-            k.low == 1
-            and self.n >= _LARGE
-            and not sharpen
-            and (top := largest_eigenvalue(self._matrix(name)))
-        ):
-            return top
-        return self._spectrum(name).enclosure(int(k.low) - (k.low > 0), sharpen)
+    def at_vertices(self, name: str) -> Ratios:
+        values = EXACT[name](self)
+        return values if isinstance(values, Ratios) else Ratios(values, np.ones_like(values))
 
     @cached_property
-    def connected(self) -> bool:
-        """Strongly, for a digraph."""
-        return _reaches_all(self.adjacency) and (not self.directed or _reaches_all(self.adjacency.T))
-
-    def _rational(self, name: str) -> int | Fraction:
-        match name:
-            case "n":
-                return self.n
-            case "edges":
-                return int(self.degrees.sum()) // (1 if self.directed else 2)
-            case "min_degree":
-                return int(self.degrees.min())
-            case "max_degree":
-                return int(self.degrees.max())
-            case "average_degree":
-                return Fraction(int(self.degrees.sum()), self.n)
-            case "diameter":
-                return int(self._distances.max())
-            case "radius":
-                return int(self._distances.max(axis=1).min())
-            case "wiener":
-                return int(self._distances.sum()) // (1 if self.directed else 2)
-            case "proximity" | "remoteness":
-                if self.n == 1:
-                    raise Undefined("one vertex has no mean distance")
-                sums = self._distances.sum(axis=1)
-                return Fraction(int(sums.min() if name == "proximity" else sums.max()), self.n - 1)
-            case "matching_number":
-                return self._matching_number
-            case "independence_number":
-                if nx.is_bipartite(self._graph):  # König's theorem spares large trees a long search
-                    return self.n - self._matching_number
-                return _clique_number(nx.complement(self._graph))
-            case "clique_number":
-                return _clique_number(self._graph)
-        raise KeyError(name)
+    def networkx(self) -> nx.Graph:
+        return as_networkx(self.adjacency, self.directed)
 
     @cached_property
-    def _graph(self) -> nx.Graph:
-        graph = nx.empty_graph(self.n)
-        graph.add_edges_from(np.argwhere(np.triu(self.adjacency)).tolist())
-        return graph
-
-    @cached_property
-    def _matching_number(self) -> int:
-        return len(nx.max_weight_matching(self._graph, maxcardinality=True))
-
-    @cached_property
-    def _distances(self) -> np.ndarray:
-        if not self.connected:
+    def distances(self) -> np.ndarray:
+        if not classes.is_connected(self.adjacency, self.directed):
             raise Undefined("a disconnected graph has no distances")
         distances = np.where(self.adjacency, 1, self.n).astype(np.int16)
         np.fill_diagonal(distances, 0)
         for k in range(self.n):  # Floyd and Warshall
+            clock.poll()
             np.minimum(distances, distances[:, k, None] + distances[k], out=distances)
         return distances.astype(np.int64)
 
-    def _spectrum(self, name: str) -> Spectrum:
-        if name not in self._spectra:
-            self._spectra[name] = Spectrum(self._matrix(name))
-        return self._spectra[name]
+    def matrix(self, kind: str) -> np.ndarray:
+        if kind in ("laplacian", "signless"):
+            return np.diag(self.degrees) + (1 if kind == "signless" else -1) * self.adjacency
+        return self.distances if kind == "distance" else self.adjacency
 
-    def _matrix(self, name: str) -> np.ndarray:
-        if name == "distance_eigenvalue":
-            return self._distances
-        if name == "adjacency_eigenvalue":
-            return self.adjacency
-        return np.diag(self.degrees) + (1 if name == "signless_eigenvalue" else -1) * self.adjacency
-
-
-def _reaches_all(adjacency: np.ndarray) -> bool:
-    frontier = seen = np.arange(len(adjacency)) == 0
-    while frontier.any():
-        frontier = adjacency[frontier].any(axis=0) & ~seen
-        seen = seen | frontier
-    return bool(seen.all())
+    def eigenvalue(self, kind: str, index: int) -> Interval:
+        """Counted from 0, the largest, or from -1, the smallest."""
+        if kind not in self._spectra:
+            self._spectra[kind] = Spectrum(self.matrix(kind))
+        return self._spectra[kind].enclosure(index, self.sharp)
 
 
-def _clique_number(graph: nx.Graph) -> int:
-    try:
-        return nx.max_weight_clique(graph, weight=None)[1]
-    except RecursionError:
-        raise Undecided("a clique or independent set is too large to search for") from None
+EXACT: dict[str, Callable[..., Any]] = {}
+
+
+def exact(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Attaches the function to the invariant of its name.
+
+    It takes a Graph and any argument. It gives a number or an Interval; at vertices, whole numbers or Ratios.
+    """
+    EXACT[INVARIANTS[function.__name__].name] = function
+    return function
+
+
+@exact
+def n(graph: Graph) -> int:
+    return graph.n
+
+
+@exact
+def edges(graph: Graph) -> int:
+    return int(graph.degrees.sum()) // (1 if graph.directed else 2)
+
+
+@exact
+def d(graph: Graph) -> np.ndarray:
+    return graph.degrees
+
+
+@exact
+def m(graph: Graph) -> Ratios:
+    return Ratios(graph.adjacency @ graph.degrees, graph.degrees)
+
+
+@exact
+def eccentricity(graph: Graph) -> np.ndarray:
+    return graph.distances.max(axis=1)
+
+
+@exact
+def transmission(graph: Graph) -> np.ndarray:
+    return graph.distances.sum(axis=1)
+
+
+@exact
+def wiener(graph: Graph) -> int:
+    return graph.distances.sum() // (1 if graph.directed else 2)
+
+
+@exact
+def distance_excess(graph: Graph, limit: Interval) -> Interval:
+    lengths, counts = np.unique(graph.distances[~np.eye(graph.n, dtype=bool)], return_counts=True)
+    excesses = (apply("max", ZERO, apply("-", point(length), limit)) for length in lengths.tolist())
+    shares = (point(Fraction(count, graph.n)) for count in counts.tolist())
+    return total(map(partial(apply, "*"), shares, excesses))
+
+
+@exact
+def copies(graph: Graph, pattern: Pattern) -> int:
+    return subgraphs.count_copies(graph.adjacency, pattern)
+
+
+@exact
+def girth(graph: Graph) -> int | Interval:
+    length = nx.girth(graph.networkx)
+    return length if isinstance(length, int) else INFINITY
+
+
+@exact
+def matching_number(graph: Graph) -> int:
+    return len(nx.max_weight_matching(graph.networkx, maxcardinality=True))
+
+
+@exact
+def independence_number(graph: Graph) -> int:
+    if classes.is_bipartite(graph.adjacency):  # König's theorem spares large trees a long search
+        return graph.n - matching_number(graph)
+    return subgraphs.clique_number(graph.adjacency == 0)
+
+
+@exact
+def clique_number(graph: Graph) -> int:
+    return subgraphs.clique_number(graph.adjacency)
+
+
+@exact
+def is_planar(graph: Graph) -> bool:
+    return nx.is_planar(graph.networkx)
+
+
+@exact
+def energy(graph: Graph) -> Interval:
+    return total(apply("abs", graph.eigenvalue("adjacency", index)) for index in range(graph.n))
+
+
+def _eigenvalue(kind: str, graph: Graph, k: Interval) -> Interval:
+    if not k.exact and k.holds_integer():
+        raise Undecided("an eigenvalue's index cannot be told from an integer")
+    if not k.holds_integer() or not 1 <= abs(k.low) <= graph.n:
+        raise Undefined(f"a graph of order {graph.n} has no eigenvalue number {float(k.middle):g}")
+    return _radius(kind, graph) if k.low == 1 else graph.eigenvalue(kind, int(k.low) - (k.low > 0))
+
+
+def _radius(kind: str, graph: Graph) -> Interval:
+    if graph.directed:
+        return perron_root(graph.adjacency)
+    quick = graph.n >= _LARGE and not graph.sharp
+    return (quick and largest_eigenvalue(graph.matrix(kind))) or graph.eigenvalue(kind, 0)
+
+
+for _kind in ("adjacency", "laplacian", "signless", "distance"):
+    _record = INVARIANTS[f"{_kind}_eigenvalue"]
+    EXACT[_record.name], EXACT[_record.first] = partial(_eigenvalue, _kind), partial(_radius, _kind)

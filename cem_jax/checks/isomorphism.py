@@ -3,6 +3,20 @@
 import networkx as nx
 import numpy as np
 
+from cem_jax import clock
+
+
+def vertex_signatures(matrix: np.ndarray) -> list[bytes]:
+    """Counts of short walks from each vertex. They tell most regular graphs apart, which degrees cannot."""
+    real = matrix.astype(np.float64)
+    square = real @ real
+    return [row.tobytes() for row in np.sort((square * square) @ real * 1024 + square * 16 + real, 1)]
+
+
+def fingerprint(matrix: np.ndarray) -> int:
+    """Equal for isomorphic graphs, and seldom for others."""
+    return hash(tuple(sorted(vertex_signatures(matrix))))
+
 
 class IsomorphismClasses:
     def __init__(self) -> None:
@@ -10,13 +24,15 @@ class IsomorphismClasses:
 
     def add(self, matrix: np.ndarray) -> bool:
         """Whether the graph, digraph or colouring is the first of its class."""
-        # Counts of short walks tell most regular graphs apart, which degrees cannot.
-        square = matrix @ matrix
-        walks = np.sort((square * square) @ matrix * 1024 + square * 16 + matrix, 1)
         graph = nx.from_numpy_array(matrix, create_using=nx.DiGraph)
-        nx.set_node_attributes(graph, {vertex: row.tobytes() for vertex, row in enumerate(walks)}, "walks")
-        alike = self._alike.setdefault(hash(tuple(sorted(row.tobytes() for row in walks))), [])
-        if any(nx.is_isomorphic(graph, other, dict.__eq__, dict.__eq__) for other in alike):
+        nx.set_node_attributes(graph, dict(enumerate(vertex_signatures(matrix))), "walks")
+        alike = self._alike.setdefault(fingerprint(matrix), [])
+        if any(nx.is_isomorphic(graph, other, _same, dict.__eq__) for other in alike):
             return False
         alike.append(graph)
         return True
+
+
+def _same(one: dict, other: dict) -> bool:
+    clock.poll()
+    return one == other

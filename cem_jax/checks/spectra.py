@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+import flint
 import networkx as nx
 import numpy as np
 
@@ -47,22 +48,9 @@ class Spectrum:
         n = len(self.matrix)
         if value not in self._integers and n <= EXACT_ORDER:
             near = np.count_nonzero(np.abs(self.centres - value) <= 2 * self.radius)
-            self._integers[value] = n - _rank(self.matrix - value * np.eye(n, dtype=np.int64)) == near
+            shifted = self.matrix - value * np.eye(n, dtype=np.int64)
+            self._integers[value] = n - flint.fmpz_mat(shifted.tolist()).rank() == near
         return self._integers.get(value, False)
-
-
-def _rank(matrix: np.ndarray) -> int:
-    """By Bareiss's elimination, whose divisions are exact."""
-    rest, rank, previous = matrix.astype(object), 0, 1
-    while rest.size:
-        rows = np.flatnonzero(rest[:, 0])
-        if not len(rows):
-            rest = rest[:, 1:]
-            continue
-        pivot, others = rest[rows[0]], np.delete(rest, rows[0], axis=0)
-        rest = (pivot[0] * others[:, 1:] - np.outer(others[:, 0], pivot[1:])) // previous
-        rank, previous = rank + 1, pivot[0]
-    return rank
 
 
 def largest_eigenvalue(matrix: np.ndarray) -> Interval | None:

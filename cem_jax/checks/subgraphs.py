@@ -13,6 +13,7 @@ from math import comb
 import networkx as nx
 import numpy as np
 
+from cem_jax import clock
 from cem_jax.notation.records import Pattern
 
 _REMEMBERED_STATES = 2**17
@@ -68,6 +69,25 @@ def count_copies(adjacency: np.ndarray, pattern: Pattern) -> int:
     return placements and placements // _Search(_pattern_rows(pattern), pattern).run()
 
 
+def clique_number(adjacency: np.ndarray) -> int:
+    """By branch and bound, with a stack of our own, since a clique can be deeper than Python's."""
+    by_degree = np.argsort(adjacency.sum(axis=1), kind="stable")
+    rows = _bit_rows(adjacency[np.ix_(by_degree, by_degree)])
+    best, stack = 0, [(0, (1 << len(rows)) - 1)]
+    while stack:
+        clock.poll()
+        size, candidates = stack.pop()
+        best = max(best, size)
+        if size + candidates.bit_count() <= best:
+            continue
+        branches = []
+        for vertex in _clique_leaders(rows, candidates, best + 1 - size):
+            candidates ^= 1 << vertex
+            branches.append((size + 1, candidates & rows[vertex]))
+        stack += reversed(branches)
+    return best
+
+
 class _Search:
     """Places the pattern's twin classes in turn, keeping a bit set of candidates for each one to come."""
 
@@ -114,6 +134,7 @@ class _Search:
             if total and self.first_only:
                 self.chosen += list(_members(own))[:missing]
             return total
+        clock.poll()
         total = 0
         for vertex in _clique_leaders(self.rows, own, missing) if clique else _members(own):
             bit, row = 1 << vertex, self.rows[vertex]
@@ -130,7 +151,10 @@ class _Search:
                 if missing > 1:
                     total += self._fill(index, missing - 1, own & row if clique else own, narrowed)
                 else:
-                    total += self.open_class(*narrowed)
+                    # Each unused twin of the vertex would lead to as many.
+                    twins = own & self.twins[vertex]
+                    total += self.open_class(*narrowed) * (1 + twins.bit_count())
+                    own ^= twins
             if self.first_only:
                 if total:
                     self.chosen.append(vertex)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cem_jax.checks.intervals import Interval, Undecided, Undefined
-from cem_jax.checks.invariants import Invariants
+from cem_jax.checks.invariants import Graph
 from cem_jax.notation.records import Call, Expression
-from cem_jax.notation.vocabulary import free_variables
+from cem_jax.notation.vocabulary import VARIABLES, free_variables
 
 
 class Terms(NamedTuple):
@@ -20,25 +20,23 @@ class Terms(NamedTuple):
     variables: dict[str, tuple[np.ndarray, np.ndarray]]  # numerators and denominators
 
 
-def distinct_terms(graph: Invariants, over_edges: bool, formula: Expression) -> Terms:
-    needs_means = bool(free_variables(formula) & {"m", "mi", "mj"})
-    keys = graph.degrees + needs_means * graph.n * (graph.adjacency @ graph.degrees)
-    keys, classes, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    sums, degrees = np.divmod(keys, graph.n)
-    ends: dict[str, Any] = {"": slice(None)}
+def distinct_terms(graph: Graph, over_edges: bool, formula: Expression) -> Terms:
+    """Vertices are alike when they agree in every variable that the formula names."""
+    names = sorted(free_variables(formula))
+    ratios = {name: graph.at_vertices(VARIABLES[name][0].name) for name in names}
+    rows = np.array([np.zeros(graph.n, int), *(row for pair in ratios.values() for row in pair)])
+    _, vertices, classes, counts = np.unique(rows, True, True, True, axis=1)
+    ends: dict[int | None, np.ndarray] = {None: vertices}
     if over_edges:
-        i, j = np.nonzero(graph.adjacency)
-        pairs, counts = np.unique(classes[i] * len(keys) + classes[j], return_counts=True)
-        ends = dict(zip("ij", np.divmod(pairs, len(keys))))
-    variables = {}
-    for suffix, end in ends.items():
-        variables["d" + suffix] = degrees[end], np.ones_like(counts)
-        variables["m" + suffix] = sums[end], degrees[end]
-    return Terms(counts, variables)
+        i, j = classes.ravel()[np.array(np.nonzero(graph.adjacency))]
+        pairs, counts = np.unique(i * len(vertices) + j, return_counts=True)
+        ends = {0: vertices[pairs // len(vertices)], 1: vertices[pairs % len(vertices)]}
+    at = {name: ends[VARIABLES[name][1]] for name in names}
+    return Terms(counts, {name: (top[at[name]], bottom[at[name]]) for name, (top, bottom) in ratios.items()})
 
 
 def contenders(
-    formula: Expression, terms: Terms, largest: bool, constant: Callable[[Expression], Interval]
+    formula: Expression, terms: Terms, extreme: str, constant: Callable[[Expression], Interval]
 ) -> np.ndarray:
     """The indices of all terms but those proved to be beaten by another.
 
@@ -58,7 +56,7 @@ def contenders(
 
     with np.errstate(all="ignore"):
         low, high = (np.broadcast_to(end, terms.counts.shape) for end in enclose(formula))
-    if not largest:
+    if extreme == "min":
         low, high = -high, -low
     return np.flatnonzero(~(high < np.fmax.reduce(low, initial=-np.inf)))
 

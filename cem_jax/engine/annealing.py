@@ -1,84 +1,252 @@
-"""Local search for one model: a batch of Metropolis walkers that set their own temperatures.
+"""Local search by Metropolis walkers that set their own temperatures.
 
 Each walker aims to accept its own share of the moves that lose score. A walker that is stuck accepts none,
 so it warms until it leaves, whatever the scale of the score.
+
+`ask` and `tell` are one step. The host first takes the steps itself, which compiles nothing for the score
+and keeps 64 bits. Once that has wasted enough, they are fused with the score into one compiled loop.
 """
 
+import contextlib
+import functools
+import time
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax import noise
-from cem_jax.engine.problem import WALL, Landscape, Score, Walkers
-from cem_jax.spaces.space import Form, Tables
+from cem_jax import backend, clock, noise
+from cem_jax.engine import hosts, sampling
+from cem_jax.engine.protocols import Patience, Spent, Walk
+from cem_jax.engine.tuning import ANNEALING, FUSING, TURNS
+from cem_jax.engine.walkers import Positions, Walkers, pack, unpack
+from cem_jax.folds import namespace
+from cem_jax.programs import Devices, fetch
+from cem_jax.scores.score import WALL, Score, Scores
+from cem_jax.spaces.space import MovingEncoding, Space
 
-_ACCEPTED = (0.001, 0.03)  # the range of the walkers' aims
-_COOLING = 0.04  # the fall in temperature on accepting a loss
-_PRESSURE = 0.002  # the change of the penalty on each step
 
-
-class Dials(NamedTuple):
-    """[B] each, and all 0 for a walker that has yet to meet a loss."""
+class Heat(NamedTuple):
+    """[..., B] each, and all 0 for a walker that has yet to meet a loss."""
 
     temperature: Any
     scale: Any  # of a typical loss
     penalty: Any  # for a unit of violation. It rises while constraints are broken and falls while they hold
 
 
-def _adjust(dials: Dials, loss: Array, accepted: Array, now: Score) -> Dials:
-    aim = np.geomspace(*_ACCEPTED, len(loss), dtype=np.float32)
-    # Tiny losses are rounding, between isomorphic graphs; huge ones are walls. Neither says anything.
-    counts = (loss > 1e-4 * dials.scale) & (loss < 0.1 * WALL)
-    fresh = loss > 1e3 * dials.scale
-    adjusted = Dials(
-        jnp.where(fresh, 0.1 * loss, dials.temperature * (1 + _COOLING * (aim - accepted))),
-        jnp.where(fresh, loss, 0.95 * dials.scale + 0.05 * loss),
-        jnp.where(fresh, loss, dials.penalty),
+_MEMORY = len(Scores._fields) + len(Heat._fields)
+
+
+class State(NamedTuple):
+    words: Any  # [..., L, B]
+    best_words: Any
+    best: Any  # [..., B]
+    now: Scores
+    heat: Heat
+
+
+def ask(
+    encoding: MovingEncoding, tables: Any, words: Array, key: Array, step: Array
+) -> tuple[Array, Any, Array]:
+    """A neighbour of each word, their batch, and a uniform number for each. Step 0 only scores the words."""
+    key, start = noise.fold(key, step), words.astype(jnp.int32)
+    moved = encoding.move(tables, start, key)
+    chex.assert_equal_shape([moved, words])
+    tried = jnp.where(step > 0, moved, start)
+    return (
+        tried.astype(words.dtype),
+        encoding.decode_moved(tables, tried),
+        noise.uniform(key, 99, words.shape[1:]),
     )
-    dials = jax.tree.map(lambda new, old: jnp.where(counts, new, old), adjusted, dials)
-    penalty = dials.penalty * jnp.where(now.violation > 0, 1 + _PRESSURE, 1 - _PRESSURE)
-    return dials._replace(penalty=jnp.clip(penalty, 1e-3 * dials.scale, 1e20))
 
 
-def walk(
-    landscape: Landscape,
-    walkers: Walkers,
-    tables: Tables,
-    parameters: Any,
+def tell(state: State, tried: Any, scores: Scores, uniform: Any, step: Any, goal: Any) -> State:
+    """Accepts or rejects each word that was tried. A best word that reaches `goal` is kept."""
+    xp, now, heat = namespace(tried), state.now, state.heat
+    penalty = xp.where(heat.penalty > 0, heat.penalty, 1.0)
+    loss = xp.where(step > 0, now.score - scores.score + penalty * (scores.violation - now.violation), 0)
+    accepted = loss <= -heat.temperature * xp.log(uniform)
+    now = Scores(*(xp.where(accepted, new, old) for new, old in zip(scores, now)))
+    walled = scores.walled()
+    improved = (walled > state.best) & (state.best < goal)
+    return State(
+        xp.where(accepted[..., None, :], tried, state.words),
+        xp.where(improved[..., None, :], tried, state.best_words),
+        xp.where(improved, walled, state.best),
+        now,
+        _adjust(heat, loss, accepted, now),
+    )
+
+
+@functools.cache
+def _aims(walkers: int) -> np.ndarray:
+    return np.geomspace(*ANNEALING.accepted, walkers, dtype=np.float32)
+
+
+def _adjust(heat: Heat, loss: Any, accepted: Any, now: Scores) -> Heat:
+    xp, tuning = namespace(loss), ANNEALING
+    # Tiny losses are rounding, between isomorphic graphs; huge ones are walls. Neither says anything.
+    counts = (loss > tuning.noise * heat.scale) & (loss < 0.1 * WALL)
+    fresh = loss > tuning.surprise * heat.scale
+    first = Heat(tuning.first_temperature * loss, loss, loss)
+    later = Heat(
+        heat.temperature * (1 + tuning.cooling * (_aims(loss.shape[-1]) - accepted)),
+        tuning.memory * heat.scale + (1 - tuning.memory) * loss,
+        heat.penalty,
+    )
+    heat = Heat(*(xp.where(counts, xp.where(fresh, a, b), old) for a, b, old in zip(first, later, heat)))
+    penalty = heat.penalty * xp.where(now.violation > 0, 1 + tuning.pressure, 1 - tuning.pressure)
+    return heat._replace(penalty=xp.clip(penalty, tuning.least_penalty * heat.scale, tuning.greatest_penalty))
+
+
+def _enter(positions: Positions, symbol: type, number: type) -> State:
+    """The walkers' memory holds the two scores and the heat."""
+    xp, (words, best_words, best, memory) = namespace(positions.words), positions
+    score, violation, *heat = xp.moveaxis(memory.astype(number), -2, 0)
+    now = Scores(score, violation)
+    return State(words.astype(symbol), best_words.astype(symbol), best.astype(number), now, Heat(*heat))
+
+
+def _leave(state: State) -> Positions:
+    memory = namespace(state.words).stack([*state.now, *state.heat], -2)
+    return Positions(state.words.astype(np.uint8), state.best_words.astype(np.uint8), state.best, memory)
+
+
+def fused_steps(
+    encoding: MovingEncoding,
+    peers: tuple[Score, ...],
+    tables: Any,
+    positions: Positions,
     key: Array,
-    steps: Array,
+    span: Array,
     goal: Array,
-) -> Walkers:
-    """Takes `steps` steps, the first of which only scores. A best word that reaches `goal` is kept."""
-    coding = landscape.coding
-    assert coding.move
-    move, tables = coding.move, coding.prepare(tables)
-    batch = len(walkers.best)
+    which: Array,
+) -> Positions:
+    """The steps from span[0] up to span[1], for one model and the score `peers[which]`."""
 
-    def step(
-        i: Array, carry: tuple[Form, Score, Form, Array, Dials]
-    ) -> tuple[Form, Score, Form, Array, Dials]:
-        form, now, best_form, best, dials = carry
-        step_key = noise.fold(key, i)
-        tried = _choose(i > 0, move(tables, form, step_key), form)
-        score = landscape.evaluate(tables, parameters, tried, guided=True)
-        penalty = jnp.where(dials.penalty > 0, dials.penalty, 1.0)
-        loss = jnp.where(i > 0, now.value - score.value + penalty * (score.violation - now.violation), 0)
-        accepted = loss <= -dials.temperature * jnp.log(noise.uniform(step_key, 99, (batch,)))
-        form, now = _choose(accepted, (tried, score), (form, now))
-        best_form, best = _choose(
-            (score.rank() > best) & (best < goal), (tried, score.rank()), (best_form, best)
+    def step(i: Array, state: State) -> State:
+        tried, batch, uniform = ask(encoding, tables, state.words, key, i)
+        scores = peers[0].among(peers, which, batch)
+        chex.assert_equal_shape([*scores, state.best])
+        return tell(state, tried, scores, uniform, i, goal)
+
+    return _leave(lax.fori_loop(span[0], span[1], step, _enter(positions, np.int32, np.float32)))
+
+
+class Annealing(Walk):
+    def __init__(self, score: Score, patience: Patience):
+        self._score, self._patience, self._wasted = score, patience, 0.0
+        self._fuses: bool | None = None  # None while the patience lasts
+        self._steps_a_call = 1
+
+    @property
+    def _patient(self) -> bool:
+        return self._patience.work > 0 and self._wasted < FUSING.patience
+
+    def models(self, available: int) -> int:
+        return min(available, FUSING.models) if self._patient else available
+
+    def init(self, space: Space, rng: np.random.Generator) -> Walkers:
+        return Walkers(space, space.sample(rng, self._walkers(space)), _MEMORY)
+
+    def _walkers(self, space: Space) -> int:
+        usual = backend.fastest().walkers if self._fuses else FUSING.walkers
+        return sampling.lanes(self._score, space, usual)
+
+    def step(self, models: list[Walkers], keys: np.ndarray, work: float, goal: float, hurry: bool) -> Spent:
+        space = models[0].space
+        cost = max(self._score.cost(walkers.space) for walkers in models)
+        deciding = self._fuses is None and not self._patient
+        if deciding:
+            self._fuses = cost * self._walkers(space) < FUSING.dearest and sampling.fuses(self._score, space)
+        count = self._walkers(space)
+        for walkers in models:
+            walkers.resize(count)
+        if self._fuses:
+            spent = self._fused_turn(models, keys, max(work, FUSING.shortest_turn), goal, cost)
+            return spent._replace(sped_up=deciding and self._wasted > 0)
+        return self._stepwise_turn(models, keys, work, goal, cost, hurry)
+
+    def _stepwise_turn(
+        self, models: list[Walkers], keys: np.ndarray, work: float, goal: float, cost: float, hurry: bool
+    ) -> Spent:
+        space, count, together = models[0].space, len(models[0]), min(len(models), FUSING.models)
+        waste = FUSING.waste + FUSING.waste_a_pair * space.encoding.size**2 + FUSING.waste_by_cost * cost
+        waste += self._score.host_cost(space)
+        steps = max(TURNS.least_steps, int(work / (count * (cost + waste))))
+        devices = sampling.devices(together, together * count * cost)
+
+        def walk(own: tuple) -> tuple[Positions, np.ndarray]:
+            tables, positions, keys = own
+            state, step = _enter(positions, np.uint8, np.float64), 0
+            with contextlib.suppress(clock.Expired), np.errstate(all="ignore"):
+                while _goes_on(step, steps) and not (step and hurry and state.best.max() >= goal):
+                    own = (tables, state.words, keys)
+                    tried, batches, uniform = devices.run(ask, (space.encoding,), own, (np.int32(step),))
+                    scores = self._score.on_host(batches, devices)
+                    state = tell(state, np.asarray(tried), scores, np.asarray(uniform), step, goal)
+                    step += 1
+            return _leave(state), np.full(len(keys), step)
+
+        evaluations = count * _move(models, keys, walk, together)
+        self._wasted += waste * evaluations.sum()
+        self._patience.work -= waste * evaluations.sum()
+        return Spent(evaluations, evaluations * (cost + waste))
+
+    def _fused_turn(
+        self, models: list[Walkers], keys: np.ndarray, work: float, goal: float, cost: float
+    ) -> Spent:
+        """In calls short enough to read the clock between them. Where they part changes nothing."""
+        static, count, where = (
+            (models[0].space.encoding, self._score.peers),
+            len(models[0]),
+            backend.fastest(),
         )
-        return form, now, best_form, best, _adjust(dials, loss, accepted, now)
+        which = np.int32(self._score.peers.index(self._score))
+        step_work = min(count, backend.LANES) * cost
+        steps, together = (
+            max(TURNS.least_steps, int(work / step_work)),
+            TURNS.models_a_core * len(where.devices),
+        )
+        if where.wide:
+            steps, together = int(np.clip(steps, *TURNS.wide_steps)), len(models)
+            step_work *= backend.host().models / len(models)  # the whole turn takes about as long as a CPU's
 
-    form, zeros = coding.enter(tables, walkers.words.astype(jnp.int32)), jnp.zeros(batch)
-    start = (form, Score(zeros, zeros), form, walkers.best, Dials(*walkers.dials))
-    form, _, best_form, best, dials = lax.fori_loop(0, steps, step, start)
-    return walkers.moved(coding, tables, form, best_form, best, jnp.stack(dials))
+        def walk(own: tuple) -> tuple[Positions, np.ndarray]:
+            devices = Devices.sharing(len(own[-1]), where)
+            tables, positions, keys = devices.padded(own)
+            positions, step = positions.in_32_bits(), 0
+            with contextlib.suppress(clock.Expired):
+                while _goes_on(step, steps):
+                    stop = min(steps, step + self._steps_a_call)
+                    arguments = (
+                        (tables, positions, keys),
+                        (np.array([step, stop], np.int32), np.float32(goal), which),
+                    )
+                    program = devices.program(fused_steps, static, *arguments)
+                    start = time.perf_counter()
+                    positions = jax.block_until_ready(program(*arguments))
+                    rate = (stop - step) / (time.perf_counter() - start)
+                    self._steps_a_call, step = max(1, int(FUSING.call_seconds * rate)), stop
+            return fetch(positions, len(own[-1])), np.full(len(own[-1]), step)
+
+        taken = _move(models, keys, walk, together)
+        return Spent(taken * count, taken * step_work)
 
 
-def _choose(condition: Array, yes: Any, no: Any) -> Any:
-    return jax.tree.map(lambda a, b: jnp.where(condition, a, b), yes, no)
+def _goes_on(step: int, steps: int) -> bool:
+    """The first step may use the clock's grace, so that even the briefest search scores something."""
+    return step < steps and not (clock.expired() if step else clock.overdue())
+
+
+def _move(models: list[Walkers], keys: np.ndarray, walk: Callable[[tuple], Any], together: int) -> np.ndarray:
+    """Walks the models in groups, and gives the steps that each took."""
+    positions, taken = hosts.in_groups(walk, (*pack(models, _MEMORY), keys), together)
+    for model, walkers in enumerate(models):
+        own, tidy = unpack(positions, model, walkers), walkers.space.encoding.tidy
+        walkers.moved(own._replace(words=tidy(own.words), best_words=tidy(own.best_words)), taken[model])
+    return taken

@@ -12,11 +12,8 @@ from jax import Array, lax
 
 from cem_jax import backend, noise
 from cem_jax.engine import policy as policies
-from cem_jax.engine.problem import Landscape
-from cem_jax.engine.settings import Learning
-from cem_jax.spaces.space import Tables
-
-_SAMPLES, _ELITES = 256, 32  # as many as fit a CPU's cache at once
+from cem_jax.engine.tuning import NETWORKS
+from cem_jax.settings import Learning
 
 
 class State(NamedTuple):
@@ -37,67 +34,78 @@ class Info(NamedTuple):
 
 @dataclass(frozen=True)
 class CrossEntropy:
-    landscape: Landscape
+    """On words of `length` symbols out of `symbols`, of which the first `used` matter."""
+
+    length: int
+    symbols: int
     learning: Learning
     # With `editing`, about half of the models choose changes to their best word (arXiv:2509.01607).
     editing: bool = False
 
     @property
     def policy(self) -> Any:
-        return self.learning.policy or policies.Policy(self.learning.hidden, self.landscape.coding.symbols)
+        return self.learning.policy or policies.Policy(tuple(self.learning.hidden), self.symbols)
 
     @property
     def optimizer(self) -> optax.GradientTransformation:
         return self.learning.optimizer or optax.adam(self.learning.learning_rate)
 
+    def logits_shape(self) -> tuple[int, ...]:
+        """Of the policy's answer to one observation, which should be (1, symbols)."""
+        observation = jnp.zeros((1, self.symbols * self.length))
+        weights = jax.eval_shape(self.init, jax.ShapeDtypeStruct((2,), jnp.uint32)).weights
+        return jax.eval_shape(self.policy.apply, weights, observation).shape
+
     def init(self, key: Array) -> State:
         """`key` is two uint32."""
-        coding, survivors = self.landscape.coding, self.learning.survivors
-        observation = jnp.zeros((1, coding.symbols * coding.length))
-        weights = policies.initial(self.policy, key, observation)
-        logits = jax.eval_shape(self.policy.apply, weights, observation)
-        chex.assert_shape(logits, (1, coding.symbols), custom_message="A policy gives one logit a symbol.")
-        words, scores = jnp.zeros((coding.length, survivors), jnp.int32), jnp.full(survivors, -jnp.inf, "f4")
+        survivors = self.learning.survivors
+        weights = policies.initial(self.policy, key, jnp.zeros((1, self.symbols * self.length)))
+        words, scores = jnp.zeros((self.length, survivors), jnp.int32), jnp.full(survivors, -jnp.inf, "f4")
         randomness, zero = jnp.float32(self.learning.random_start), jnp.int32(0)
         return State(weights, self.optimizer.init(weights), words, scores, randomness, zero, key, zero)
 
-    def step(self, state: State, tables: Tables, parameters: Any, used: Array) -> tuple[State, Info]:
-        """One generation, on words whose first `used` symbols matter."""
-        coding, learning = self.landscape.coding, self.learning
-        uniforms = noise.uniform(
-            noise.fold(state.key, state.generation), 0, (coding.length, learning.batch_size)
-        )
-        base = jnp.where(state.key[0] & 1, state.survivors[:, :1], 0)
+    def step(self, state: State, used: Array, score: Callable[[Array], Array]) -> tuple[State, Info]:
+        """One generation. `score` takes words, [L, B], and gives [B]."""
+        words = self.ask(state, used)
+        info = Info(words, _in_tiles(score, words, NETWORKS.samples_at_once).ravel())
+        return self.tell(state, info, used), info
 
-        def sample(uniforms: Array) -> tuple[Array, Array]:
-            words = policies.sample(
-                self.policy, state.weights, uniforms, state.randomness, used, coding.symbols
-            )
-            words = (words + base) % coding.symbols if self.editing else words
-            return words, self.landscape.rank(tables, parameters, words)
+    def ask(self, state: State, used: Array) -> Array:
+        """[L, B]: this generation's samples."""
+        shape = (self.length, self.learning.batch_size)
+        uniforms = noise.uniform(noise.fold(state.key, state.generation), 0, shape)
 
-        words, scores = _in_tiles(sample, uniforms, _SAMPLES)
-        words = words.swapaxes(0, 1).reshape(uniforms.shape)
-        info = Info(words, scores.ravel())
+        def sample(uniforms: Array) -> Array:
+            return policies.sample(self.policy, state.weights, uniforms, state.randomness, used, self.symbols)
 
+        words = _in_tiles(sample, uniforms, NETWORKS.samples_at_once).swapaxes(0, 1).reshape(shape)
+        return (words + self._base(state)) % self.symbols if self.editing else words
+
+    def tell(self, state: State, info: Info, used: Array) -> State:
+        """Learns from the best of the samples and the survivors, and keeps the very best."""
+        learning = self.learning
+        chex.assert_shape(info.words, (self.length, learning.batch_size))
+        chex.assert_shape(info.scores, (learning.batch_size,))
         # Fixed numbers are selected, as ties would defeat a percentile. Among equals the newer word wins.
         scores = jnp.concatenate([info.scores, state.scores])
         scores, best = lax.top_k(scores, max(learning.elites, learning.survivors))
-        words = jnp.hstack([words, state.survivors])[:, best]
+        words = jnp.hstack([info.words, state.survivors])[:, best]
         elites = words[:, : learning.elites]
-        elites = (elites - base) % coding.symbols if self.editing else elites
+        elites = (elites - self._base(state)) % self.symbols if self.editing else elites
 
         def gradient_of(elites: Array) -> Any:
-            return jax.grad(policies.loss, 1)(self.policy, state.weights, elites, used, coding.symbols)
+            return jax.grad(policies.loss, 1)(self.policy, state.weights, elites, used, self.symbols)
 
-        gradient = jax.tree.map(lambda tiles: tiles.mean(0), _in_tiles(gradient_of, elites, _ELITES))
+        gradient = jax.tree.map(
+            lambda tiles: tiles.mean(0), _in_tiles(gradient_of, elites, NETWORKS.elites_at_once)
+        )
         updates, optimizer = self.optimizer.update(gradient, state.optimizer, state.weights)
 
         # Rounding differs between isomorphic graphs, and that is no progress.
         improved = scores[0] - 1e-6 * jnp.abs(scores[0]) > state.scores[0]
         stalled = jnp.where(improved, 0, state.stalled + 1)
         grown = state.randomness * jnp.where(stalled % learning.random_wait == 0, learning.random_factor, 1)
-        state = State(
+        return State(
             weights=optax.apply_updates(state.weights, updates),
             optimizer=optimizer,
             survivors=words[:, : learning.survivors],
@@ -107,13 +115,16 @@ class CrossEntropy:
             key=state.key,
             generation=state.generation + 1,
         )
-        return state, info
+
+    def _base(self, state: State) -> Array:
+        """The word that an editing model changes; for the other half, the empty one."""
+        return jnp.where(state.key[0] & 1, state.survivors[:, :1], 0)
 
 
 def _in_tiles(function: Callable[[Array], Any], array: Array, most: int) -> Any:
     """The stacked results on equal slices of the batch of [L, B]. An accelerator takes it whole."""
     batch = array.shape[1]
     width = next((width for width in range(most, most // 4, -1) if batch % width == 0), batch)
-    if backend.layout().wide or width == batch:
+    if backend.tracing().wide or width == batch:
         return jax.tree.map(lambda result: result[None], function(array))
     return lax.map(function, array.reshape(len(array), -1, width).swapaxes(0, 1))

@@ -3,66 +3,82 @@
 Nothing flows back: walkers' results drag a network to the graphs that meet a bound with equality.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from cem_jax.engine.local import Local
-from cem_jax.engine.networks import Networks, oversize
-from cem_jax.engine.problem import Stage, Turn
-from cem_jax.engine.race import Entry
+from cem_jax.engine.plan import Plan
+from cem_jax.engine.protocols import Method, Turn
+from cem_jax.engine.scheduler import Trial
+from cem_jax.engine.tuning import HYBRID
+from cem_jax.settings import Settings
 
-_HEAD_START = 1.5e10  # nanoseconds of work for the walkers alone: twice what compiling the networks costs
-_SHARE = (0.05, 0.6)  # the networks' least and greatest share of the work
-_PATIENCE = 150  # stalled generations before a network restarts; a fifth of that once its samples are alike
+if TYPE_CHECKING:
+    from cem_jax.engine.networks import Networks
 
 
-class Hybrid(Local):
-    def __init__(self, stage: Stage):
-        super().__init__(stage)
-        self._learning = stage.learning
+class Hybrid(Method):
+    def __init__(self, plan: Plan, settings: Settings, seed: int):
+        self._local, self._settings = Local(plan, settings, seed), settings
         self._networks: Networks | None = None
-        self._share = 3 * _SHARE[0]
-        self._credit = self._seen_work = 0.0
+        self._trial: Trial | None = None  # where the networks are
+        self._best = -np.inf  # of that trial, at the networks' last turn
+        self._share = HYBRID.first_share
+        self._credit = self._seen_work = 0.0  # the work that the networks are owed, and that earned it
         self._restarts = 0
-        self._entry: Entry
-        self._best: float  # of that entry, at the networks' last turn
 
-    def run(self, most: int, threshold: float, goal: float) -> Turn | None:
-        self.settle(threshold)
-        work = max(0, self.race.work - _HEAD_START)
+    def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
+        self._local.init(generation, saved)
+
+    def save(self) -> dict[str, np.ndarray]:
+        return self._local.save()
+
+    def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
+        self._local.take_stock(threshold)
+        work = max(0, self._local.scheduler.work - HYBRID.head_start)
         self._credit += (work - self._seen_work) * self._share / (1 - self._share)
         self._seen_work = work
-        networks = self._leading_networks() if self._credit > 0 else None
-        if networks is None:
-            return super().run(most, threshold, goal)
+        if self._credit > 0 and (self._networks is None or self._restarts >= self._settings.model_count):
+            self._follow_the_leader()
+        if self._credit <= 0 or self._networks is None or self._trial is None:
+            return self._local.step(generations, threshold, stop)
 
-        before = networks.work
-        turn = networks.run(most, threshold)
+        networks, before = self._networks, self._networks.work
+        turn = networks.step(generations, threshold)
         self._credit -= networks.work - before
-        entry = self._entry
-        for team, words in zip(entry.teams, networks.words[np.argsort(-turn.scores)]):
-            team.offered = words[:, 0]
-        if entry.best > self._best:
-            self._share += 0.4 * (_SHARE[entry.sampled] - self._share)
-        self._best = entry.best
-        self._share += 0.01 * (_SHARE[0] - self._share)
-
-        stalled = networks.stalled > np.where(networks.diversity < 0.02, _PATIENCE / 5, _PATIENCE)
-        if stalled.any():
-            networks.restart(stalled, self._keys())
+        self._offer(self._trial, networks.best_words[np.argsort(-turn.scores)])
+        self._adapt_share(self._trial)
+        patience = np.where(networks.diversity < HYBRID.alike, HYBRID.patience_if_alike, HYBRID.patience)
+        if (stalled := networks.stalled > patience).any():
+            networks.restart(stalled, self._local.keys(len(stalled)))
             self._restarts += int(stalled.sum())
         return turn
 
-    def _leading_networks(self) -> Networks | None:
-        """The networks stay in their arena until each has had a life there, then move to the leading one."""
-        if self._networks is None or self._restarts >= self._models:
-            leader: Entry = max(self.race.entries, key=lambda entry: entry.work)
-            # By backtracking, one batch of a young network's samples can take many seconds.
-            backtracks = leader.arena.one_by_one and leader.arena.landscape.bounded
-            if backtracks or oversize([leader.arena], self._learning, self._models):
-                self._credit = -_HEAD_START
-                return None
-            if self._networks is None or leader is not self._entry:
-                self._entry, self._best = leader, leader.best
-                self._networks = Networks(leader.arena, self._learning, self._keys(), editing=True)
-            self._restarts = 0
-        return self._networks
+    def _follow_the_leader(self) -> None:
+        """The networks stay in their space until each has had a life there, then move to the leading one."""
+        from cem_jax.engine import networks  # flax is slow to import, and most searches end before this
+
+        leader = max(self._local.scheduler.trials, key=lambda trial: trial.work)
+        learning, models = self._settings.learning, self._settings.model_count
+        space, score = leader.space, leader.family.score
+        if leader is not self._trial:
+            if networks.misfit([space], learning, models) or not networks.fuses(score, space, learning):
+                self._credit = -HYBRID.head_start
+                return
+            self._trial, self._best = leader, leader.best
+            self._networks = networks.Networks(space, score, learning, self._local.keys(models), editing=True)
+        self._restarts = 0
+
+    def _offer(self, trial: Trial, words: np.ndarray) -> None:
+        """A network's word need not be in the form that moves expect, so it is remade from its graph."""
+        for walkers, word in zip(trial.walkers, words):
+            adopted = trial.space.adopt(trial.space.graph(word), self._local.rng)
+            walkers.offered = word if adopted is None else adopted
+
+    def _adapt_share(self, trial: Trial) -> None:
+        if trial.best > self._best:
+            toward = HYBRID.greatest_share if trial.from_offer else HYBRID.least_share
+            self._share += HYBRID.adaptation * (toward - self._share)
+        self._best = trial.best
+        self._share += HYBRID.decay * (HYBRID.least_share - self._share)

@@ -1,132 +1,117 @@
-"""`--method=local`: the models' walkers, sent turn by turn to the arenas that the race picks."""
+"""`--method=local`: the models' walkers, sent turn by turn to the spaces that the scheduler picks."""
 
 import functools
+import math
 from collections import Counter
-from typing import Any
 
-import jax
 import numpy as np
 
-from cem_jax import backend
-from cem_jax.engine import annealing, tabu
-from cem_jax.engine import models as axis
-from cem_jax.engine.problem import Landscape, Stage, Turn, Walkers, candidates
-from cem_jax.engine.race import Entry, Race
-from cem_jax.engine.teams import Team
-
-_TURN = (2e6, 20e6)  # nanoseconds of a CPU core for each model: short at first, so finds come soon
-_FEW_WALKERS = 4
-_LEAST_STEPS = 6
-_REMEMBERED = 64  # arenas whose best word goes into a checkpoint
+from cem_jax.engine.plan import Plan
+from cem_jax.engine.protocols import Method, Patience, Turn, candidates
+from cem_jax.engine.scheduler import Scheduler, Trial
+from cem_jax.engine.tuning import FUSING, RESTARTS, SCHEDULING, TURNS
+from cem_jax.engine.walkers import Walkers
+from cem_jax.settings import Settings
 
 
-def turn(landscape: Landscape, own: tuple, shared: tuple) -> tuple[Walkers, Any, Any]:
-    """Models side by side on an accelerator take the same number of steps; others each take their own."""
-    walkers, tables, parameters, key, own_steps = own
-    steps, work, goal = shared
-    steps = steps if backend.layout().wide else own_steps
-    if landscape.coding.neighbours:
-        return tabu.walk(landscape, walkers, tables, parameters, key, steps, work, goal)
-    return annealing.walk(landscape, walkers, tables, parameters, key, steps, goal), own_steps, 0.0
+def _patience(plan: Plan, settings: Settings) -> Patience:
+    """A search that is sure to last has none."""
+    if plan.scale.open_ended or not settings.stop_on_find:
+        return Patience(0)
+    most = FUSING.patience_for_a_target if plan.scale.comparable else FUSING.patience_in_all
+    return Patience(min(most, FUSING.share_of_limit * 1e9 * (settings.time_limit or math.inf)))
 
 
-@functools.lru_cache(maxsize=256)
-def _program(landscape: Landscape, models: int) -> axis.Program:
-    return axis.Program(functools.partial(turn, landscape), models, landscape.counts_copies)
+class Local(Method):
+    def __init__(self, plan: Plan, settings: Settings, seed: int):
+        self._plan, self._models, self._seed = plan, settings.model_count, seed
+        families = plan.families(plan.orders, np.random.default_rng(seed), _patience(plan, settings))
+        self.scheduler = Scheduler(families, plan.scale.comparable)
+        self._walked: list[tuple[Trial, Walkers]] = []
+        self._hurried = 0
 
+    def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
+        self.rng = np.random.default_rng([self._seed, generation])
+        self._remembered = saved
 
-class Local:
-    def __init__(self, stage: Stage):
-        self._rng = np.random.default_rng([stage.seed, stage.generation])
-        families = stage.problem.families(stage.orders, np.random.default_rng(stage.seed))
-        self.race = Race(families, stage.problem.objective)
-        self._models, self._starts, self._tight = stage.models, stage.starts, stage.problem.tight
-        self._walked: list[tuple[Entry, Team]] = []
-        self._remembered: dict[str, np.ndarray] = {}
-
-    def run(self, most: int, threshold: float, goal: float) -> Turn | None:
-        self.settle(threshold)
-        work = float(np.clip(self.race.work / 300, *_TURN))
-        entries = self.race.next(self._models, work)
-        if not entries:
+    def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
+        self.take_stock(threshold)
+        work = float(np.clip(TURNS.growth * self.scheduler.work, TURNS.shortest, TURNS.longest))
+        trials = self.scheduler.next(self._models, work)
+        if not trials:
             return None
-        landscape = entries[0].arena.landscape
-        coding = landscape.coding
-        # For each kind of walk: its walkers, its dials, and the graphs that one step scores.
-        if coding.neighbours:
-            count, dials = 1, coding.length
-            scored = np.array([entry.arena.space.length * (coding.symbols - 1) for entry in entries])
-            lanes = -(-scored // backend.CPU.walkers) * backend.CPU.walkers
-        else:
-            count = _FEW_WALKERS if entries[0].arena.one_by_one else backend.layout().walkers
-            dials, scored = len(annealing.Dials._fields), np.full(len(entries), count)
-            lanes = np.minimum(scored, backend.CPU.walkers)
-        costs = lanes * [entry.arena.cost for entry in entries]
-        steps = np.clip(work / costs, _LEAST_STEPS, 2**20).astype(np.int32)
-        if backend.layout().wide:
-            steps[:] = np.clip(steps.min(), 16, 1000)
-        if landscape.bounded:  # it reports its work, and that ends the turn
-            steps[:], costs[:] = 2**20, 0
-        turns: Counter[Entry] = Counter()
-        for entry in entries:
-            if turns[entry] == len(entry.teams):
-                entry.teams.append(Team(self._fresh(entry, count), dials))
-            self._walked.append((entry, entry.teams[turns[entry]]))
-            turns[entry] += 1
+        visits: Counter[Trial] = Counter()
+        for trial in trials:
+            if visits[trial] == len(trial.walkers):
+                trial.walkers.append(self._new_walkers(trial))
+            self._walked.append((trial, trial.walkers[visits[trial]]))
+            visits[trial] += 1
 
-        own = axis.stack([(t.walkers, e.arena.space.tables, e.arena.parameters) for e, t in self._walked])
-        shared = steps[0], np.float32(work), np.float32(goal)
-        walked = _program(landscape, self._models)(axis.spread((*own, self._keys(), steps)), shared)
-        walkers, steps, reported = axis.gather(walked, self._models)
+        models, walk = [walkers for _, walkers in self._walked], trials[0].family.walk
+        goal, hurry = threshold if stop else math.inf, self._hurried < TURNS.hurried
+        spent = walk.step(models, self.keys(len(models)), work, goal, hurry)
+        for trial, evaluations in zip(trials, spent.evaluations.tolist()):
+            trial.evaluations += evaluations
+        self.scheduler.charge(work, spent.work.tolist())
+        if spent.sped_up:
+            self.scheduler.retry(walk)
 
-        arrays, tree = jax.tree.flatten(walkers)
-        for model, (entry, team) in enumerate(self._walked):
-            team.walked(jax.tree.unflatten(tree, [array[model].copy() for array in arrays]), steps[model])
-            entry.evaluations += int(steps[model]) * int(scored[model])
-        self.race.charge(work, (costs * steps + reported).tolist())
-        found = candidates(
-            [entry.arena.space for entry in entries], walkers.best_words, walkers.best, threshold
-        )
-        return Turn(1, int(steps @ scored), walkers.best.max(1), found)
+        scores = np.array([walkers.positions.best for walkers in models])
+        self._hurried += bool(scores.max() >= goal)
+        words = [walkers.positions.best_words for walkers in models]
+        found = candidates([trial.space for trial in trials], words, scores, threshold, self.scheduler.turns)
+        bests = np.pad(scores.max(1), (0, self._models - len(models)), constant_values=-np.inf)
+        return Turn(1, int(spent.evaluations.sum()), bests, found)
 
-    def settle(self, threshold: float) -> None:
-        """Takes stock of the last turn, now that its candidates have been checked.
+    def take_stock(self, threshold: float) -> None:
+        """Of the last turn, now that its candidates have been checked.
 
         A word that still reaches the threshold has failed its check or has been collected. One that meets
-        a bound with equality leads nowhere. Neither may lead the race, or draw walkers to itself.
+        a bound with equality seldom leads anywhere. Neither may lead its space, or draw walkers to itself.
         """
-        for entry, team in self._walked:
-            best = team.walkers.best
-            worth = np.where((best >= threshold) | (best == self._tight), -np.inf, best)
-            if worth.max() > entry.best:
-                entry.best, entry.word = float(worth.max()), team.walkers.best_words[:, worth.argmax()].copy()
-                entry.sampled = bool(team.sampled[worth.argmax()])
-            team.tend(worth, entry.arena.space.length, self._rng, functools.partial(self._fresh, entry))
+        for trial, walkers in self._walked:
+            _, words, best, _ = walkers.positions
+            spent, tight = best >= threshold, best == self._plan.scale.tight
+            leading = np.where(spent | tight, -np.inf, best)
+            if leading[leader := leading.argmax()] > trial.best:
+                trial.best, trial.word = float(leading[leader]), words[:, leader].copy()
+                trial.from_offer = bool(walkers.from_offer[leader])
+            walkers.restart(spent, tight, self.rng, functools.partial(self._fresh, trial))
         self._walked = []
 
-    def _keys(self) -> np.ndarray:
-        return self._rng.integers(2**32, size=(self._models, 2), dtype=np.uint32)
+    def keys(self, count: int) -> np.ndarray:
+        return self.rng.integers(2**32, size=(count, 2), dtype=np.uint32)
 
-    def _fresh(self, entry: Entry, count: int) -> np.ndarray:
-        """[L, count] words to start from. Where there are given graphs, three in four are those."""
-        space = entry.arena.space
-        words = space.sample(self._rng, count)
-        known = self._remembered.get(space.name, ()) if entry.word is None else entry.word
-        if not entry.teams and len(known) == len(words):
-            words[:, ::4] = np.asarray(known)[:, None]
-            return words
-        starts = self._starts if entry.start is None else [entry.start]
-        for i in np.flatnonzero(self._rng.random(count) < 0.75) if starts else ():
-            if (word := space.adopt(starts[self._rng.integers(len(starts))], self._rng)) is not None:
-                words[:, i] = word
+    def _new_walkers(self, trial: Trial) -> Walkers:
+        walkers = trial.family.walk.init(trial.space, self.rng)
+        words, length = walkers.positions.words, trial.space.length
+        # Checkpoints may hold words with padding.
+        known = (
+            self._remembered.get(trial.space.name, words[:0, 0])[:length]
+            if trial.word is None
+            else trial.word
+        )
+        if not trial.walkers and len(known) == length:
+            words[:, :: RESTARTS.from_known] = known[:, None]
+        else:
+            self._mix_in_starts(trial, words)
+        return walkers
+
+    def _fresh(self, trial: Trial, count: int) -> np.ndarray:
+        """[L, count] words to restart from."""
+        words = trial.space.sample(self.rng, count)
+        self._mix_in_starts(trial, words)
         return words
 
-    def save(self) -> dict[str, np.ndarray]:
-        """The best words of the leading arenas, by name. The race itself is quickly run again."""
-        leaders = sorted(self.race.entries, key=lambda entry: -entry.standing)[:_REMEMBERED]
-        return self._remembered | {
-            e.arena.space.name: e.word for e in reversed(leaders) if e.word is not None
-        }
+    def _mix_in_starts(self, trial: Trial, words: np.ndarray) -> None:
+        starts = self._plan.starts if trial.start is None else [trial.start]
+        for i in np.flatnonzero(self.rng.random(words.shape[1]) < RESTARTS.from_start) if starts else ():
+            if (word := trial.space.adopt(starts[int(self.rng.integers(len(starts)))], self.rng)) is not None:
+                words[:, i] = word
 
-    def load(self, arrays: dict[str, np.ndarray]) -> None:
-        self._remembered = arrays
+    def save(self) -> dict[str, np.ndarray]:
+        """The best words of the leading spaces, by name. The scheduler quickly finds its way again."""
+        leaders = sorted(self.scheduler.trials, key=lambda trial: -trial.comparable_best)[
+            : SCHEDULING.remembered
+        ]
+        return self._remembered | {t.space.name: t.word for t in reversed(leaders) if t.word is not None}

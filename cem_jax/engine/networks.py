@@ -1,69 +1,80 @@
-"""The networks of all models in one arena, run a chunk of generations at a time."""
+"""The networks of all models in one space, run a chunk of generations at a time."""
 
-import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax import backend, limits
-from cem_jax.engine import models as axis
-from cem_jax.engine.cem import CrossEntropy, State
-from cem_jax.engine.problem import Arena, Turn, candidates
-from cem_jax.engine.settings import Learning
+from cem_jax import backend, clock, limits
+from cem_jax.engine import hosts, sampling
+from cem_jax.engine.cem import CrossEntropy, Info, State
+from cem_jax.engine.protocols import Turn, candidates
+from cem_jax.engine.tuning import FUSING, NETWORKS
 from cem_jax.errors import InputError
+from cem_jax.programs import Devices, even_size, fetch, in_parts
+from cem_jax.scores.score import Score
+from cem_jax.settings import Learning
+from cem_jax.spaces.space import Encoding, Space, pad
 
-_CHUNK = 30e6  # nanoseconds of a CPU core for each model
-_PASSING = 32
+
+class _Report(NamedTuple):
+    words: Any  # [L, K]: the survivors, and some samples
+    scores: Any  # [K]
+    diversity: Any
+    stalled: Any
 
 
-def chunk(method: CrossEntropy, state: State, shared: tuple) -> tuple[State, tuple[Array, ...]]:
-    """Runs some generations. Gives the survivors and more words, their scores, the diversity and the stall.
+def _diversity(words: Any, used: Any) -> Any:
+    return ((words[..., 0] != words[..., -1]) & (np.arange(words.shape[-2]) < used)).sum(-1) / used
 
-    Those words are the first samples to reach the threshold, so that false high scores hide no true one.
+
+def chunk(
+    method: CrossEntropy,
+    encoding: Encoding,
+    peers: tuple[Score, ...],
+    state: State,
+    tables: Any,
+    used: Array,
+    stop: Array,
+    threshold: Array,
+    which: Array,
+) -> tuple[State, _Report]:
+    """Runs up to generation `stop`, and reports the survivors and the first samples to reach the threshold.
+
+    So false high scores, which would take all the survivors' places, hide no true one.
     """
-    tables, parameters, used, generations, threshold = shared
-    count = min(_PASSING, method.learning.batch_size)
+    count = min(NETWORKS.passing, method.learning.batch_size)
+
+    def score(words: Array) -> Array:
+        return peers[0].among(peers, which, encoding.decode(tables, words)).walled()
 
     def generation(_: Array, carry: tuple[State, Array, Array, Array]) -> tuple[State, Array, Array, Array]:
         state, words, scores, _ = carry
-        state, info = method.step(state, tables, parameters, used)
+        state, info = method.step(state, used, score)
         first = (info.scores[:count] >= threshold) & (scores < threshold)
         words = jnp.where(first, info.words[:, :count], words)
-        diversity = (info.words[:, 0] != info.words[:, -1]).sum() / used
-        return state, words, jnp.where(first, info.scores[:count], scores), diversity
+        return state, words, jnp.where(first, info.scores[:count], scores), _diversity(info.words, used)
 
-    none = jnp.zeros((len(state.survivors), count), jnp.int32), jnp.full(count, -jnp.inf, "f4")
+    none = jnp.zeros((method.length, count), jnp.int32), jnp.full(count, -jnp.inf, "f4")
     state, words, scores, diversity = lax.fori_loop(
-        0, generations, generation, (state, *none, jnp.float32(0))
+        state.generation, stop, generation, (state, *none, jnp.float32(0))
     )
     words = jnp.hstack([state.survivors, words]).astype(jnp.uint8)
-    return state, (words, jnp.concatenate([state.scores, scores]), diversity, state.stalled)
+    return state, _Report(words, jnp.concatenate([state.scores, scores]), diversity, state.stalled)
 
 
-@functools.lru_cache(maxsize=64)
-def _programs(method: CrossEntropy, models: int) -> tuple[axis.Program, axis.Program]:
-    init = axis.Program(lambda key, _: method.init(key), models)
-    return init, axis.Program(
-        functools.partial(chunk, method), models, method.landscape.counts_copies, in_place=True
-    )
-
-
-def oversize(arenas: list[Arena], learning: Learning, models: int) -> str | None:
-    """Why networks for these arenas, the largest last, would be too large, if they would."""
-    coding = arenas[-1].landscape.coding
-    inputs = coding.symbols * coding.length
-    weights = inputs * learning.hidden[0]
+def misfit(spaces: list[Space], learning: Learning, models: int) -> str | None:
+    """Why there can be no networks for these spaces, the largest last, if there cannot."""
+    length, symbols, where = spaces[-1].capacity, spaces[-1].encoding.symbols, backend.fastest()
+    weights = symbols * length * learning.hidden[0]
     # Floats for each position: samples and their graphs, then activations or a user's observations.
-    working = 12 * learning.batch_size + 4 * learning.elites * (
-        inputs if learning.policy else sum(learning.hidden)
-    )
+    activations = symbols * length if learning.policy else sum(learning.hidden)
+    working = 12 * learning.batch_size + 4 * learning.elites * activations
     on_device = -(-models // jax.device_count())
     size = 4 * (
-        (5 + 3 * len(arenas)) * weights * on_device
-        + working * coding.length * (on_device if backend.layout().wide else 1)
+        (5 + 3 * len(spaces)) * weights * on_device + working * length * (on_device if where.wide else 1)
     )
     if weights > limits.WEIGHTS or size > limits.MEMORY_BYTES:
         return (
@@ -71,70 +82,158 @@ def oversize(arenas: list[Arena], learning: Learning, models: int) -> str | None
             f"{size / 2**30:.1f} GiB a device; the limits are {limits.WEIGHTS:,} weights and "
             f"{limits.MEMORY_BYTES >> 30} GiB. Use fewer models, a smaller batch or a smaller order."
         )
+    for space in {space.encoding: space for space in spaces}.values() if learning.policy else ():
+        symbols = space.encoding.symbols
+        if (shape := CrossEntropy(space.capacity, symbols, learning).logits_shape()) != (1, symbols):
+            return f"The policy must give {symbols} logits for {space.name}, not {shape[1:]}."
     return None
 
 
+def fuses(score: Score, space: Space, learning: Learning) -> bool:
+    """Whether the score can be compiled into the networks' loop."""
+    return learning.batch_size * score.cost(space) < FUSING.dearest_generation and sampling.fuses(
+        score, space
+    )
+
+
 class Networks:
-    def __init__(self, arena: Arena, learning: Learning, keys: np.ndarray, editing: bool = False):
-        self.arena, self._learning, self._models = arena, learning, len(keys)
-        self._init, self._chunk = _programs(CrossEntropy(arena.landscape, learning, editing), len(keys))
-        self._state = self._init(axis.spread(keys), ())
-        self.generation = 0
-        self.stalled = np.zeros(len(keys), int)
-        self.diversity = np.ones(len(keys))
-        network = arena.landscape.coding.length * (
-            0.4 * learning.hidden[0] + 3 * arena.landscape.coding.symbols
-        )
-        self._cost = learning.batch_size * (arena.cost + network)  # of one model's generation
+    """Each host holds its own share of the models, in groups between which it reads the clock."""
+
+    def __init__(
+        self, space: Space, score: Score, learning: Learning, keys: np.ndarray, editing: bool = False
+    ):
+        self.space, self._score, self._models = space, score, len(keys)
+        self._method = CrossEntropy(space.capacity, space.encoding.symbols, learning, editing)
+        self._fused = fuses(score, space, learning)
+        network = space.capacity * (0.4 * learning.hidden[0] + 3 * space.encoding.symbols)
+        self._cost = learning.batch_size * (score.cost(space) + network)  # of one model's generation
+        self._own, where = len(hosts.share(keys)), backend.fastest()
+        most = self._own if where.wide else len(where.devices) * max(1, int(NETWORKS.group / self._cost))
+        self._size = even_size(self._own, most)  # of a group
+        self._devices = Devices.sharing(self._size, where)
+        self._groups = self._initial(keys)
+        self._reached = np.zeros(self._models, int)  # each model's generation
+
+    @property
+    def generation(self) -> int:
+        return int(self._reached.min())
 
     @property
     def work(self) -> float:
         return self.generation * self._models * self._cost
 
-    def run(self, most: int, threshold: float) -> Turn:
-        """Runs to the end of a chunk. Those lie at fixed generations, so a resumed run meets the same."""
-        size = int(np.clip(_CHUNK / self._cost, 1, 50))
-        generations = min(most, size - self.generation % size)
-        space = self.arena.space
-        counts = np.int32(space.length), np.int32(generations), np.float32(threshold)
-        self._state, report = self._chunk(self._state, (space.tables, self.arena.parameters, *counts))
-        self.words, self.scores, self.diversity, self.stalled = axis.gather(report, self._models)
-        self.generation += generations
-        evaluations = generations * self._models * self._learning.batch_size
-        found = candidates([space] * self._models, self.words, self.scores, threshold)
-        return Turn(generations, evaluations, self.scores[:, 0], found, float(self.diversity.mean()))
+    def step(self, most: int, threshold: float) -> Turn:
+        """A group that the clock leaves behind catches up next time, so a resumed run ends the same."""
+        stop = self.generation + (min(most, self._to_end_of_chunk()) if self._fused else 1)
+        reports: list[_Report] = []
+        for group in range(len(self._groups)):
+            if reports and hosts.greatest(clock.expired())[0]:
+                break
+            reports.append(
+                self._chunk(group, stop, threshold) if self._fused else self._generation(group, stop)
+            )
+        before, self._reached = self._reached, self._join([state.generation for state in self._groups])
+        reports += reports[:1] * (len(self._groups) - len(reports))
+        words, scores, self.diversity, self.stalled = self._join(reports)
+        generations, scores = self.generation - int(before.min()), scores.astype(np.float64)
+        self.best_words = words[np.arange(self._models), : self.space.length, scores.argmax(1)]
+        found = candidates([self.space] * self._models, list(words), scores, threshold, self.generation)
+        evaluations = int((self._reached - before).sum(dtype=int)) * self._method.learning.batch_size
+        return Turn(generations, evaluations, scores.max(1), found, float(self.diversity.mean()))
+
+    def _to_end_of_chunk(self) -> int:
+        """Chunks end at fixed generations, so a resumed run meets the same."""
+        in_turn = max(1 if self._devices.wide else self._models, backend.host().models)
+        size = int(np.clip(NETWORKS.chunk / (in_turn * self._cost), 1, NETWORKS.most_generations))
+        return size - self.generation % size
+
+    def _chunk(self, group: int, stop: int, threshold: float) -> _Report:
+        space, peers, own = self.space, self._score.peers, (self._groups[group],)
+        counts = np.int32(space.length), np.int32(stop), np.float32(threshold)
+        shared = (space.tables(space.capacity), *counts, np.int32(peers.index(self._score)))
+        program = self._devices.program(
+            chunk, (self._method, space.encoding, peers), own, shared, in_place=True
+        )
+        self._groups[group], report = program(own, shared)
+        return fetch(report)
+
+    def _generation(self, group: int, stop: int) -> _Report:
+        """Scored on the host. The networks need only the order of the scores, which 32 bits can hold."""
+        state, static, used = self._groups[group], (self._method,), (np.int32(self.space.length),)
+        samples: Any = np.asarray(self._devices.run(CrossEntropy.ask, static, (state,), used))
+        words, survivors = np.concatenate([state.survivors, samples], -1), self._method.learning.survivors
+        scores = hosts.unless_expired(lambda: sampling.on_host(self._score, self.space, words[: self._size]))
+        scores = self._devices.padded(scores)
+        scores[:, :survivors][np.isinf(fetch(state.scores))] = -np.inf
+        # Once the time is up, a slow score may have left some graphs out.
+        if not clock.expired():
+            places: Any = np.array([np.unique(own, return_inverse=True)[1] for own in scores], "f4")
+            own = (state._replace(scores=places[:, :survivors]), Info(samples, places[:, survivors:]))
+            told = fetch(self._devices.run(CrossEntropy.tell, static, own, used))
+            behind = fetch(state.generation) < stop
+            self._groups[group] = jax.tree.map(
+                lambda new, old: np.where(behind, new.T, old.T).T, told, fetch(state)
+            )
+        return _Report(
+            words.astype(np.uint8), scores, _diversity(samples, self.space.length), fetch(state.stalled)
+        )
+
+    def _initial(self, keys: np.ndarray) -> list[State]:
+        def init(own: np.ndarray) -> State:
+            clock.poll()
+            return jax.block_until_ready(self._devices.run(CrossEntropy.init, (self._method,), (own,)))
+
+        return hosts.unless_expired(lambda: list(map(init, self._split(keys))))
+
+    def _split(self, tree: Any) -> list[Any]:
+        """From all the models' arrays to this host's groups."""
+        own = jax.tree.map(hosts.share, tree)
+        return list(map(self._devices.padded, in_parts(own, self._size)))
+
+    def _join(self, groups: list[Any]) -> Any:
+        """The reverse, on every host. The arrays are the caller's to change."""
+        own = jax.tree.map(lambda *parts: np.concatenate(parts)[: self._own], *fetch(groups, self._size))
+        return hosts.join(own, self._models)
+
+    def _scatter(self, state: State) -> None:
+        self._groups = list(map(self._devices.put, self._split(state)))
 
     def restart(self, which: np.ndarray, keys: np.ndarray) -> None:
         """Gives these models new weights and no survivors."""
-        state, fresh = axis.gather((self._state, self._init(axis.spread(keys), ())), self._models)
+        state, fresh = self._join(self._groups), self._join(self._initial(keys))
+        fresh.generation[:] = self._reached
         for array, new in zip(jax.tree.leaves(state), jax.tree.leaves(fresh)):
             array[which] = new[which]
-        self._state = axis.spread(state)
+        self._scatter(state)
 
     def start_from(self, words: np.ndarray) -> None:
         """Makes `words`, [M, L, S], the survivors."""
-        arena = self.arena
-
-        def score(words: Array, shared: tuple) -> Array:
-            return arena.landscape.rank(shared[0], shared[1], words)
-
-        scores = axis.Program(score, self._models)(axis.spread(words), (arena.space.tables, arena.parameters))
-        state = axis.gather(self._state, self._models)
-        state.survivors[:], state.scores[:] = words, axis.gather(scores, self._models)
-        self._state = axis.spread(state)
+        state, words = self._join(self._groups), np.array([pad(own, self.space.capacity) for own in words])
+        state.survivors[:], state.scores[:] = words, sampling.on_host(self._score, self.space, words)
+        self._scatter(state)
 
     def save(self) -> dict[str, np.ndarray]:
         """The state, by names that do not depend on the version of flax or optax."""
-        state = axis.gather(self._state, self._models)
+        state = self._join(self._groups)
         return dict(zip(_names(state), jax.tree.leaves(state)))
 
     def load(self, arrays: dict[str, np.ndarray]) -> None:
-        leaves, tree = jax.tree.flatten(self._state)
-        saved = [arrays.get(name) for name in _names(self._state)]
-        if any(a is None or a.shape != (self._models, *leaf.shape[1:]) for a, leaf in zip(saved, leaves)):
+        leaves, tree = jax.tree.flatten(self._groups[0])
+        saved = [self._shortened(name, arrays) for name in _names(self._groups[0]) if name in arrays]
+        if [array.shape for array in saved] != [(self._models, *leaf.shape[1:]) for leaf in leaves]:
             raise InputError("The checkpoint's networks do not fit these settings.")
-        self._state = axis.spread(jax.tree.unflatten(tree, saved))
-        self.generation = int(arrays["generation"][0])
+        self._scatter(jax.tree.unflatten(tree, saved))
+        self._reached = arrays["generation"]
+
+    def _shortened(self, name: str, arrays: dict[str, np.ndarray]) -> np.ndarray:
+        """A checkpoint may pad its words further. The policy's inputs for those positions were never used."""
+        array, symbols, length = arrays[name], self._method.symbols, self._method.length
+        saved = arrays["survivors"].shape[1]
+        if name == "survivors":
+            return array[:, :length]
+        if saved > length and array.ndim == 3 and array.shape[1] == symbols * saved:
+            return array[:, np.r_[: (symbols - 1) * length, (symbols - 1) * saved + np.arange(length)]]
+        return array
 
 
 def _names(state: Any) -> list[str]:

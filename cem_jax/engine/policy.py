@@ -16,7 +16,7 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax import noise
-from cem_jax.folds import at, fold, stored
+from cem_jax.folds import at, fold, loop, stored
 
 
 class Policy(nn.Module):
@@ -114,7 +114,7 @@ def sample(policy: Any, weights: Any, uniforms: Array, randomness: Array, used: 
             logits = policy.apply(weights, observe(words, i, symbols)).T
             return words.at[i].set(draw(logits[1:] - logits[0], i))
 
-        return lax.fori_loop(0, used, plain, words)
+        return loop(used, length, plain, words)
 
     by_symbol, by_position, rest = _layers(weights, length)
 
@@ -124,7 +124,7 @@ def sample(policy: Any, weights: Any, uniforms: Array, randomness: Array, used: 
         words = lax.dynamic_update_index_in_dim(words, drawn, i, 0, allow_negative_indices=False)
         return total + _row(at(by_symbol, i), at(words, i)).T, words
 
-    return lax.fori_loop(0, used, choose, (jnp.zeros((by_position.shape[1], batch)), words))[1]
+    return loop(used, length, choose, (jnp.zeros((by_position.shape[1], batch)), words))[1]
 
 
 def loss(policy: Any, weights: Any, words: Array, used: Array, symbols: int) -> Array:

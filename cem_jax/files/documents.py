@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from cem_jax.errors import InputError
@@ -30,8 +31,6 @@ def markup_graphs(text: str, directed: bool) -> list[np.ndarray] | None:
         raise InputError("Graphviz's DOT format is not read; save the graph as graph6, GraphML or GML")
     if not is_xml and not _GML.search(text):
         return None
-    import networkx as nx  # slow to import
-
     try:
         if is_xml:  # `parse_graphml` would drop every graph but the first
             text = text.replace("<graphml>", f'<graphml xmlns="{nx.GraphMLReader.NS_GRAPHML}">')
@@ -127,8 +126,6 @@ def _record(record: Any, line: int, directed: bool, plain: bool) -> Iterator[Any
 
 
 def _node_link(nodes: list[Any], edges: list[Any], directed: bool) -> np.ndarray:
-    import networkx as nx  # slow to import
-
     data = {
         "nodes": [node if isinstance(node, dict) else {"id": node} for node in nodes],
         "edges": [e if isinstance(e, dict) else dict(zip(("source", "target", "colour"), e)) for e in edges],

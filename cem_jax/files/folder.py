@@ -1,5 +1,6 @@
 """A run's folder. docs/runs.md describes its files."""
 
+import functools
 import hashlib
 import io
 import json
@@ -9,22 +10,37 @@ import shlex
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent import futures
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 import numpy as np
 
 import cem_jax
+from cem_jax.drawing import painter
 from cem_jax.errors import InputError
 from cem_jax.files import storage
-from cem_jax.results import History, Result
+from cem_jax.history import History
+from cem_jax.options import SweepOptions, saved_option
+from cem_jax.results import Result
 
 Key = tuple[str, int]  # a problem and a seed
-_MAY_CHANGE = {"generations", "time_limit", "seeds", "start", "pictures", "tensorboard"}
+_MAY_CHANGE = {"generations", "time_limit", "seeds", "pictures", "tensorboard"}
 _PICTURES = 20  # of the last witnesses of one search
+_BACKLOG = 8  # pictures that repay importing matplotlib here too
+_LAST_PICTURE = 1.0  # seconds that an interrupted run waits for the picture in hand
+
+
+class Saved(NamedTuple):
+    """What an earlier run left of one search."""
+
+    result: Result | None
+    witnesses: list[Result]
+    checkpoint: tuple | None
 
 
 def new_path(label: str) -> Path:
@@ -53,8 +69,9 @@ def saved_run(path: Path) -> dict[str, Any] | None:
 class Folder:
     """Holds the folder's lock, which the system frees however the process ends, until `close`."""
 
-    def __init__(self, path: Path, arguments: dict[str, Any], resume: bool, backend: str):
+    def __init__(self, path: Path, options: SweepOptions, backend: str):
         self.path = path
+        self._pictures: list[tuple[futures.Future, Path, painter.Drawing]] = []
         with storage.explained(path):
             path.mkdir(parents=True, exist_ok=True)
             self._lock = filelock.FileLock(path / ".lock", timeout=0)
@@ -65,10 +82,12 @@ class Folder:
                     f"Another run is using {path}. Wait for it, or choose another --out."
                 ) from None
         try:
-            self._open(json.loads(json.dumps(arguments)), resume, backend)
+            self._open(options.to_json(), options.resume, backend)
         except BaseException:
             self.close()
             raise
+        if options.pictures:
+            painter.start()
 
     def _open(self, arguments: dict[str, Any], resume: bool, backend: str) -> None:
         run = saved_run(self.path)
@@ -79,7 +98,7 @@ class Folder:
             raise InputError(f"{self.path} already holds a run. {hint} another --out.")
         run = run or {"format": storage.FORMAT, "arguments": arguments, "commands": []}
         for name, value in run["arguments"].items():
-            if name not in _MAY_CHANGE and arguments.get(name) != value:
+            if name not in _MAY_CHANGE and arguments.get(name) != saved_option(name, value):
                 raise InputError(
                     f"The run in {self.path} has {name}={value}, not {arguments.get(name)}. "
                     "Only the budget and the seeds may change when resuming."
@@ -107,6 +126,7 @@ class Folder:
         return lines
 
     def close(self) -> None:
+        futures.wait([future for future, _, _ in self._pictures if not future.cancel()], _LAST_PICTURE)
         self._lock.release()
 
     def place(self, key: Key) -> Path:
@@ -116,18 +136,17 @@ class Folder:
             name = f"{name[:32]}-{hashlib.sha256(key[0].encode()).hexdigest()[:6]}"
         return self.path / f"{name}-seed{key[1]}"
 
-    def recall(self, key: Key) -> tuple[Result | None, list[Result], tuple | None]:
-        """What an earlier run left of a search: its result, its witnesses and its checkpoint."""
+    def recall(self, key: Key) -> Saved:
         witnesses = [Result.from_json(line) for line in self._witnesses.get(key, [])]
         file = self.place(key) / "checkpoint.npz"
         checkpoint = storage.read_checkpoint(file) if file.exists() else None
         if key not in self._results:
-            return None, witnesses, checkpoint
-        result = replace(Result.from_json(self._results[key]), witnesses=tuple(witnesses))
+            return Saved(None, witnesses, checkpoint)
+        result = Result.from_json(self._results[key])
         if (file := self.place(key) / "history.csv").exists():
             table = np.loadtxt(file, delimiter=",", skiprows=1, ndmin=2)
             result = replace(result, history=History(table[:, 0].astype(int), table[:, 1:]))
-        return result, witnesses, checkpoint
+        return Saved(result, witnesses, checkpoint)
 
     def starts(self, given: list[np.ndarray]) -> list[np.ndarray]:
         """Keeps the graphs to start from, so that resuming does not need their file."""
@@ -135,6 +154,17 @@ class Folder:
         if given:
             storage.write_lines(file, [{"matrix": matrix.tolist()} for matrix in given])
         return [np.array(line["matrix"]) for line in storage.read_lines(file)]
+
+    def set_aside(self, false: list[Result]) -> None:
+        """Moves these graphs of one search, which are no witnesses, to set_aside.jsonl."""
+        key, graphs = (false[0].problem, false[0].seed), {result.text for result in false}
+        for result in {result.text: result for result in false}.values():
+            storage.append_line(self.path / "set_aside.jsonl", result.to_json())
+        for name in ("results.jsonl", "witnesses.jsonl"):
+            lines = [(line, Result.from_json(line)) for line in self._read(name)]
+            kept = [line for line, r in lines if (r.problem, r.seed) != key or r.text not in graphs]
+            storage.write_lines(self.path / name, kept)
+        self._results = {(line["problem"], line["seed"]): line for line in self._read("results.jsonl")}
 
     def add_witness(self, witness: Result) -> None:
         storage.append_line(self.path / "witnesses.jsonl", witness.to_json())
@@ -151,7 +181,7 @@ class Folder:
             storage.write_lines(self.path / "results.jsonl", list(self._results.values()))
         else:
             storage.append_line(self.path / "results.jsonl", self._results[key])
-        for outdone in self.place(key).glob("best.*") if result.found else ():
+        for outdone in self.place(key).glob("best.*" if result.found else "witness.*"):
             outdone.unlink()
         if final:
             (self.place(key) / "checkpoint.npz").unlink(missing_ok=True)
@@ -174,16 +204,34 @@ class Folder:
         if len(scores):
             header = ",".join(["generation", *(f"model_{i}" for i in range(scores.shape[1]))])
             np.savetxt(
-                table, np.c_[result.history.generations, scores], "%.9g", ",", header=header, comments=""
+                table, np.c_[result.history.generations, scores], "%.15g", ",", header=header, comments=""
             )
             storage.write(stem.with_name("history.csv"), table.getvalue())
 
     def draw(self, result: Result, again: bool) -> None:
-        """Draws the pictures of a search; without `again`, only those that are missing."""
+        """Has a search's pictures drawn in the background; without `again`, only those that are missing."""
         drawings = {stem.with_suffix(".png"): graph.draw for stem, graph in self._named(result)[-_PICTURES:]}
         drawings[self.place((result.problem, result.seed)) / "history.png"] = result.plot_history
         for file, draw in drawings.items():
             if again or not file.exists():
-                picture = io.BytesIO()
-                draw().savefig(picture, format="png", pil_kwargs={"compress_level": 2})
-                storage.write(file, picture.getvalue(), durable=False)
+                self._pictures.append((painter.submit(draw, _writer(file)), file, draw))
+        # Pictures that are done need not keep their results in memory.
+        self._pictures = [entry for entry in self._pictures if not entry[0].done() or entry[0].exception()]
+
+    def finish_pictures(self, interrupted: Callable[[], object]) -> list[str]:
+        """Waits for the pictures, and helps with them if many are left. Says which could not be made."""
+        troubles = []
+        while self._pictures and not interrupted():
+            future, file, draw = self._pictures.pop()
+            try:
+                if len(self._pictures) >= _BACKLOG and future.cancel():
+                    _writer(file)(painter.render(draw))
+                else:
+                    future.result()
+            except Exception as error:  # a picture is never worth a run
+                troubles.append(f"No picture in {file}: {error}")
+        return troubles
+
+
+def _writer(file: Path) -> Callable[[bytes], None]:
+    return functools.partial(storage.write, file, durable=False)

@@ -11,6 +11,7 @@ from contextlib import nullcontext
 from itertools import groupby
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from cem_jax import limits
@@ -32,7 +33,7 @@ def read_graphs(
     """The matrices [n, n] in a file, or on standard input if the path is `-`. See `parse_graphs`."""
     name = "standard input" if path == "-" else os.fspath(path)
     try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(os.path.expanduser(path), "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         return parse_graphs(_text(data), directed, plain)
     except (gzip.BadGzipFile, EOFError, zlib.error):
@@ -80,16 +81,15 @@ def parse_graphs(text: str, directed: bool = False, plain: bool = False) -> list
 def as_matrices(graphs: Any, directed: bool = False, plain: bool = False) -> list[np.ndarray]:
     """The matrices [n, n] of a path, a matrix, a networkx graph, or a list of those.
 
-    Colours in a matrix count from 0. A networkx graph gives its edges, without their attributes.
+    Colours in a matrix count from 0. A networkx graph gives its edges, or their `colour` if they have one.
     """
     if isinstance(graphs, str | os.PathLike):
         return read_graphs(graphs, directed, plain)
-    if hasattr(graphs, "adj"):
-        import networkx as nx  # slow to import, and already loaded by whoever has such a graph
-
+    if isinstance(graphs, nx.Graph):
         if fault := order_fault(len(graphs)):
             raise InputError(fault)
-        return [_checked(nx.to_numpy_array(graphs, weight=None), directed, plain)]
+        weight = "colour" if not plain and _is_colouring(graphs) else None
+        return [_checked(nx.to_numpy_array(graphs, weight=weight), directed, plain)]
     if hasattr(graphs, "__array__") and np.ndim(graphs) != 3:
         return [_checked(graphs, directed, plain)]
     try:
@@ -101,6 +101,15 @@ def as_matrices(graphs: Any, directed: bool = False, plain: bool = False) -> lis
     if _is_row(items[0]):
         return [_checked(items, directed, plain)]
     return [matrix for item in items for matrix in as_matrices(item, directed, plain)]
+
+
+def _is_colouring(graph: nx.Graph) -> bool:
+    """Whether it is in the form of `Result.graph`: a complete graph with a `colour` on every edge."""
+    colours = [colour for *_, colour in graph.edges(data="colour") if colour is not None]
+    whole = all(isinstance(colour, int | np.integer) for colour in colours)
+    if colours and not (whole and 2 * len(colours) == len(graph) * (len(graph) - 1)):
+        raise InputError("In a colouring, every pair needs an edge with a whole number as its colour.")
+    return bool(colours)
 
 
 def _is_row(item: Any) -> bool:
@@ -157,7 +166,9 @@ def _table_graphs(
     """If the rows make no graph, a remark that looks like the row beside it takes the blame."""
     try:
         for table in tables((line.number, line.text) for line in run):
-            yield from graphs_in(table, directed, alone)
+            for number, matrix in graphs_in(table, directed, alone):
+                is_edge_list = alone and all(len(row.cells) == 2 for row in table.rows)
+                yield number, _with_stated_order(matrix, remarks) if is_edge_list else matrix
     except InputError:
         beside = {run[0].number - 1: run[0].text, run[-1].number + 1: run[-1].text}
         for remark in remarks:
@@ -168,6 +179,15 @@ def _table_graphs(
                 cause = f"this row has {words[0][:20]!r} where a number belongs (start a comment with #)"
                 raise line_error(remark.number, cause) from None
         raise
+
+
+def _with_stated_order(matrix: np.ndarray, remarks: list[Line]) -> np.ndarray:
+    """A remark such as `n = 8` beside an edge list counts its isolated vertices."""
+    stated = (re.match(r"(?i)(?:n|order|vertices) *[=:] *([0-9]{1,9})\b", remark.text) for remark in remarks)
+    n = max([len(matrix), *(int(match[1]) for match in stated if match)])
+    if fault := order_fault(n):
+        raise InputError(fault)
+    return np.pad(matrix, (0, n - len(matrix)))
 
 
 def _resembles_edge(remark: Line) -> bool:

@@ -4,24 +4,27 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.folds import stored
+from cem_jax.folds import namespace, stored
 
-_NO_TERM = np.int32(-(2**31))  # the key of a NaN, and below that of every number
+_NO_TERM, _UNDEFINED = np.int32(-(2**31)), np.int32(2**31 - 1)  # the least and greatest keys; both are NaN
 
 
 def total(weights: Array, terms: Array) -> Array:
     """[B], NaN if a term that counts is NaN."""
-    return jnp.where(weights > 0, weights * terms, 0).sum(tuple(range(weights.ndim - 1)))
+    return namespace(weights).where(weights > 0, weights * terms, 0).sum(tuple(range(weights.ndim - 1)))
 
 
-def greatest(weights: Array, terms: Array) -> Array:
-    """[B]: the largest term that counts and is not NaN, or NaN if there is none.
+def greatest(counts: Array, terms: Array) -> Array:
+    """[B]: the largest of the terms that count, or NaN if one of them is NaN or there is none.
 
-    Equals `nanmax`. It compares integers in the same order, because older JAX does not vectorise a maximum
-    of floats on a CPU, and is then eight times slower.
+    The device compares integers in the same order, because older JAX does not vectorise a maximum of floats
+    on a CPU, and is then eight times slower.
     """
+    if namespace(counts, terms) is np:
+        largest = np.where(counts, terms, -np.inf).max(tuple(range(counts.ndim - 1)))
+        return np.where(largest > -np.inf, largest, np.nan)  # type: ignore[return-value]
     keys = _ordered(lax.bitcast_convert_type(terms, jnp.int32))
-    keys = jnp.where((weights > 0) & ~jnp.isnan(terms), keys, _NO_TERM)
+    keys = jnp.where(counts, jnp.where(jnp.isnan(terms), _UNDEFINED, keys), _NO_TERM)
     while keys.ndim > 1:
         keys = stored(keys).max(0)
     return lax.bitcast_convert_type(_ordered(keys), jnp.float32)

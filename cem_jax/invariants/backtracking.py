@@ -15,9 +15,11 @@ import networkx as nx
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import backend
 from cem_jax.folds import at
+from cem_jax.invariants.batches import Orbits
 from cem_jax.invariants.bits import WORD
-from cem_jax.invariants.subgraphs import Orbits, twin_ways
+from cem_jax.invariants.subgraphs import twin_ways
 from cem_jax.notation.records import Pattern
 
 Bits = tuple[Array, ...]  # a set of vertices, as W scalars
@@ -109,12 +111,13 @@ def _highest(bits: Bits) -> Array:
     return vertex
 
 
-def count(pattern: Pattern, rows: Array, order: Array, orbits: Orbits, most: Tally, excess: bool) -> Tally:
+def count(pattern: Pattern, rows: Array, order: Array, orbits: Orbits, most: Tally, smooth: bool) -> Tally:
     """The copies in the graph of `rows`, [W, N]. Stops once either count passes `most`.
 
     The first vertex goes only on the last of each orbit. The copy then stands for the whole orbit, shared
     among the `inside` vertices that could have been first and lie in it.
     """
+    backend.tracing().small_loops = True
     how, words = _order(pattern), len(rows)
     core = pattern.order - how.leaves
 
@@ -142,7 +145,7 @@ def count(pattern: Pattern, rows: Array, order: Array, orbits: Orbits, most: Tal
     def extend(depth: int, sets: list[Bits], inside: Array, first: Array, tally: Tally) -> Tally:
         if depth == core:
             size = _size(sets[0])
-            ways = twin_ways(size, how.leaves, rows.shape[1], excess) / inside
+            ways = twin_ways(size, how.leaves, rows.shape[1], smooth) / inside
             if depth in how.below[0]:
                 outside = _size(_meet(sets[0], _first(first, words)))
                 ways = outside / inside + (size - outside) / (inside + 1)

@@ -22,3 +22,17 @@ class Quotients(NamedTuple):
     counts: Array  # [K, K, B] float32: the neighbours in cell j of a vertex in cell i
     sizes: Array  # [K, B] float32, before doubling; 0 for an unused cell, whose counts are 0
     doubled: Array  # [] bool
+    largest: Array  # [] the largest order that is permitted
+
+
+class Orbits(NamedTuple):
+    """Orbits of the vertices under a symmetry of every graph in a batch. Each is a run of numbers."""
+
+    first: Array  # [N] the first vertex of each vertex's orbit
+    last: Array  # [N]
+
+
+class Colourings(NamedTuple):
+    rows: Array  # [Q, W, N, B] uint32: each colour's graph, as rows of bits
+    order: Array  # [] int32
+    orbits: Orbits

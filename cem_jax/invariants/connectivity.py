@@ -4,20 +4,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.invariants.batches import Graphs, Quotients
+from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.bits import bit_rows, cardinality, pack, unpack
 
 
-def unreached(batch: Graphs | Quotients, directed: bool = False) -> Array:
-    """[B] float32: the vertices that vertex 0 does not reach, or the used cells that the first does not.
+def unreached(batch: Graphs, directed: bool = False) -> Array:
+    """[B] float32: the vertices that vertex 0 does not reach.
 
     In a digraph the vertices that do not reach vertex 0 are added, so 0 means strongly connected.
     """
-    if isinstance(batch, Quotients):
-        used = batch.sizes > 0
-        first = jnp.arange(len(used))[:, None] == jnp.argmax(used, 0)
-        missed = used.sum(0) - _reached(bit_rows(batch.counts), pack(first & used))
-        return missed.astype(jnp.float32)
     rows = bit_rows(batch.adjacency)
     first = jnp.zeros_like(rows[:, 0]).at[0].set(1)
     missed = batch.order - _reached(rows, first)

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.folds import Index, at, fold, stored, widened
+from cem_jax.folds import Index, at, fold, loop, stored, widened
 from cem_jax.invariants.batches import Graphs
 
 FAR = 1024  # the distance to a vertex that is not reached
@@ -22,7 +22,7 @@ def distances(graphs: Graphs) -> Array:
             row, column = stored([lax.dynamic_index_in_dim(lengths, k, axis + side) for side in (0, 1)])
             return jnp.minimum(lengths, column + row)
 
-        return lax.fori_loop(0, graphs.order, through, lengths)
+        return loop(graphs.order, size, through, lengths)
 
     if batch < _LONG_AXIS <= size:  # vectorising along the vertices then wastes less than widening
         return relaxed(lengths.transpose(2, 0, 1), 1).transpose(1, 2, 0)

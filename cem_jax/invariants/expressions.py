@@ -1,97 +1,194 @@
-"""Evaluates expressions of the claim language on a batch. What is undefined is NaN."""
+"""Evaluates formulas on a batch: in 32 bits inside a compiled program, or in 64 bits with NumPy.
+
+Formulas come expanded (notation/definitions.py). What is undefined is NaN.
+"""
 
 import copy
-from collections import Counter
-from collections.abc import Sequence
+import math
+import operator
+from collections.abc import Callable
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, reduce
+from typing import Any, Protocol
 
-import jax.numpy as jnp
-from jax import Array, lax
+import numpy as np
+from jax import Array
 
-from cem_jax.invariants import aggregates, arithmetic, subgraphs
-from cem_jax.invariants.batches import Graphs, Quotients
-from cem_jax.invariants.connectivity import unreached
-from cem_jax.invariants.costs import cost
-from cem_jax.invariants.definitions import DEFINITIONS, ONE, invariants, quotient_determines
-from cem_jax.invariants.measures import GraphMeasures, QuotientMeasures
+from cem_jax.folds import namespace
+from cem_jax.invariants import aggregates
+from cem_jax.notation import vocabulary
+from cem_jax.notation.invariants import Invariant
 from cem_jax.notation.records import Call, Expression, Pattern
-from cem_jax.notation.vocabulary import AGGREGATES, VARIABLES
 
-__all__ = ["cost", "evaluate", "quotient_determines", "unreached"]
-
-
-def evaluate(
-    choices: Sequence[tuple[Expression, ...]], which: Array, batch: Graphs | Quotients, directed: bool = False
-) -> tuple[Array, ...]:
-    """The [B] float32 values of the expressions in `choices[which]`. All choices have the same length.
-
-    One program serves every choice. An invariant that several of them name is compiled once, and is
-    computed whichever is chosen.
-    """
-    measures = QuotientMeasures(batch) if isinstance(batch, Quotients) else GraphMeasures(batch, directed)
-    shared = _Evaluator(measures, {})
-    if len(choices) == 1:
-        return shared.results(choices[0])
-    for part, count in Counter(part for choice in choices for part in invariants(*choice)).items():
-        if count > 1 and part.name not in AGGREGATES:
-            shared.value(part)
-    return lax.switch(which, [partial(shared.branch, choice) for choice in choices])
+ROUNDING_32, ROUNDING_64 = 4e-7, 1e-15  # the relative error of a few operations
+_NEAR_INTEGER = 1e-5  # allows for the error of a small graph's eigenvalues
+_OPERATORS: dict[str, Callable[..., Array]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "neg": operator.neg,
+}
 
 
-class _Evaluator:
+class Measures(Protocol):
+    """The invariants of a batch: [B] for a graph and [N, B] at vertices."""
+
+    directed: bool
+    vertices: Any  # [N, B]: how many vertices each row stands for; 0 for padding
+
+    @property
+    def arcs(self) -> Any:
+        """[N, N, B]: likewise, an edge being two arcs."""
+
+    def measure(self, invariant: Invariant, *args: Any) -> Any: ...
+
+    def unreached(self) -> Any:
+        """[B]: how far each graph is from being connected."""
+
+    def oversize(self) -> Any:
+        """[B]: how far each graph is above the permitted order."""
+
+
+class Evaluator:
     """Values broadcast against each other: [B] for a graph, [N, B] for a vertex, [N, N, B] for an edge."""
 
-    def __init__(self, measures: GraphMeasures | QuotientMeasures, known: dict[Expression, Array]) -> None:
-        self.measures, self.known = measures, known
+    def __init__(self, measures: Measures):
+        self.measures = measures
+        self.xp = namespace(measures.vertices)
+        self.rounding = ROUNDING_64 if self.xp is np else ROUNDING_32
+        self._known: dict[Expression, Array] = {}
 
-    def results(self, expressions: tuple[Expression, ...]) -> tuple[Array, ...]:
-        return tuple(jnp.broadcast_to(self.value(item), self.measures.n.shape) for item in expressions)
+    def __call__(self, expression: Expression) -> Array:
+        if isinstance(expression, Fraction):
+            return self.xp.asarray(float(expression), self.measures.vertices.dtype)
+        if (value := self._known.get(expression)) is None:
+            value = self._known[expression] = self._compute(expression)
+        return value
 
-    def branch(self, expressions: tuple[Expression, ...]) -> tuple[Array, ...]:
-        """Equals `results`, but keeps nothing: what is traced in one branch must not reach another."""
-        return _Evaluator(copy.copy(self.measures), dict(self.known)).results(expressions)
+    def branch(self) -> "Evaluator":
+        """Knows what this one does, and tells it nothing, as a branch of `lax.switch` must not."""
+        other = Evaluator(copy.copy(self.measures))
+        other._known = dict(self._known)
+        return other
 
-    def value(self, expression: Expression) -> Array:
-        if expression not in self.known:
-            self.known[expression] = self._compute(expression)
-        return self.known[expression]
-
-    def _compute(self, expression: Expression) -> Array:
-        measures = self.measures
-        match expression:
-            case Fraction():
-                return jnp.float32(float(expression))
-            case Call(name) if name in arithmetic.NAMES:
-                return arithmetic.apply(expression, self.value)
-            case Call(name) if name in VARIABLES:
-                values = measures.d if name[0] == "d" else measures.m
-                return values[:, None] if name.endswith("i") else values
-            case Call(name) if name in DEFINITIONS:
-                return self.value(DEFINITIONS[name])
-            case Call(name, (term,)) if name in AGGREGATES:
-                return self._aggregate(name, self.value(term))
-            case Call("n"):
-                return measures.n
-            case Call("edges"):
-                return aggregates.total(measures.vertices, measures.d) / (1 if measures.directed else 2)
-            case Call(name, (k,)) if k == ONE:
-                return measures.largest_eigenvalue(name.removesuffix("_eigenvalue"))
-        if not isinstance(measures, GraphMeasures):
-            raise ValueError(f"a quotient does not determine {expression.name}")
+    def _compute(self, expression: Call | Pattern) -> Array:
+        invariant = vocabulary.invariant_of(expression)
         if isinstance(expression, Pattern):
-            return subgraphs.copies(expression, measures.graphs).astype(jnp.float32)
-        if expression.name == "distance_excess":
-            return measures.distance_excess(self.value(expression.args[0]))
-        if expression.args:
-            index = arithmetic.snap(self.value(expression.args[0]))
-            return measures.eigenvalue(expression.name.removesuffix("_eigenvalue"), index)
-        return getattr(measures, expression.name)()
+            assert invariant
+            return self.measures.measure(invariant, expression)
+        if expression.name in vocabulary.AGGREGATES:
+            return self._aggregate(*vocabulary.AGGREGATES[expression.name], expression.args[0])
+        if invariant is None:
+            return self._operation(expression)
+        end = vocabulary.VARIABLES[expression.name][1] if invariant.scope == "vertex" else None
+        if end is not None:
+            values = self(Call(invariant.name))
+            return values[:, None] if end == 0 else values
+        return self.measures.measure(invariant, *map(self._snapped, expression.args))
 
-    def _aggregate(self, name: str, terms: Array) -> Array:
-        over, how = name.split("_")
-        weights = self.measures.vertices if over == "vertex" else self.measures.arcs
+    def _aggregate(self, over: str, how: str, term: Expression) -> Array:
+        if over == "vertex":
+            return self._reduce(self.measures.vertices, how, term)
+        twice = how == "sum" and not self.measures.directed
+        return self.over_edges(how, term) / 2 if twice else self.over_edges(how, term)
+
+    def over_edges(self, how: str, term: Expression) -> Array:
+        """The sum, max or min over the arcs."""
+        return self._reduce(self.measures.arcs, how, term)
+
+    def _reduce(self, weights: Array, how: str, term: Expression) -> Array:
         if how == "sum":
-            twice = over == "edge" and not self.measures.directed
-            return aggregates.total(weights, terms) / (2 if twice else 1)
-        return aggregates.greatest(weights, terms) if how == "max" else -aggregates.greatest(weights, -terms)
+            return aggregates.total(weights, self(term))
+        counts = reduce(operator.and_, (~negative for negative in self.negative_roots(term)), weights > 0)
+        if how == "max":
+            return aggregates.greatest(counts, self(term))
+        return -aggregates.greatest(counts, -self(term))
+
+    def negative_roots(self, term: Expression) -> list[Array]:
+        """For each root in the term, where it is taken of a negative number. An extreme leaves those out."""
+        if not isinstance(term, Call) or term.name in vocabulary.AGGREGATES:
+            return []
+        inner = [negative for argument in term.args for negative in self.negative_roots(argument)]
+        match term:
+            case Call("sqrt", (radicand,)):
+                return [*inner, self._settled(radicand) < 0]
+            case Call("**", (base, exponent)) if not (isinstance(exponent, Fraction) and exponent % 1 == 0):
+                return [*inner, (self._settled(base) < 0) & (self._snapped(exponent) % 1 > 0)]
+        return inner
+
+    def _operation(self, call: Call) -> Array:
+        xp = self.xp
+        match call.name, call.args:
+            case "/", (top, Fraction() as bottom) if bottom:
+                return self(top) / self(bottom)
+            case "/", (top, bottom):
+                divisor = self._settled(bottom)
+                return self(top) / xp.where(divisor == 0, xp.nan, divisor)
+            case "sqrt", (radicand,):
+                return xp.sqrt(self._settled(radicand))
+            case "log", (argument,):
+                x = self._settled(argument)
+                return xp.where(x > 0, xp.log(x), xp.nan)
+            case "**", (base, Fraction() as power) if power.denominator == 1 and 0 < power <= 64:
+                return self(base) ** int(power)
+            case "**", (base, exponent):
+                x, y = self._settled(base), self(exponent)
+                undefined = (x == 0) & (y < 0) | xp.isnan(x) | xp.isnan(y)
+                return xp.where(undefined, xp.nan, x ** xp.where(x < 0, self._snapped(exponent), y))
+            case "floor" | "ceil", (argument,):
+                return getattr(xp, call.name)(self._snapped(argument))
+            case "min" | "max", args:
+                return reduce(xp.minimum if call.name == "min" else xp.maximum, map(self, args))
+            case "pi", _:
+                return self(Fraction(math.pi))
+            case "settled", (argument,):  # a name that only `_settled` writes
+                return self.without_noise(argument)
+        return (_OPERATORS.get(call.name) or getattr(xp, call.name))(*map(self, call.args))
+
+    def _snapped(self, expression: Expression) -> Array:
+        """The value, or the nearest integer where only rounding errors part the two."""
+        x = self(expression)
+        nearest = self.xp.round(x)
+        slack = _NEAR_INTEGER if self._rounding(expression, self.rounding) == ROUNDING_32 else 0
+        return self.xp.where(self.xp.abs(x - nearest) <= slack + self.error(expression), nearest, x)
+
+    def _settled(self, expression: Expression) -> Array:
+        """The value, but exactly 0 where its terms cancel up to rounding errors."""
+        return self(Call("settled", (expression,)) if _may_cancel(expression) else expression)
+
+    def without_noise(self, expression: Expression) -> Array:
+        return self.xp.where(self.xp.abs(self(expression)) < self.error(expression), 0, self(expression))
+
+    def error(self, expression: Expression, rounding: float | None = None) -> Array:
+        """About how far rounding can have moved the value, if the arithmetic has this relative error."""
+        rounding = rounding or self.rounding
+        match expression:
+            case Call("+" | "-" | "neg" | "abs", args):
+                return reduce(operator.add, (self.error(argument, rounding) for argument in args))
+            case Call("*", (left, right)) if _may_cancel(expression):
+                size, other = self.xp.abs(self(left)), self.xp.abs(self(right))
+                return self.xp.maximum(self.error(left, rounding) * other, self.error(right, rounding) * size)
+            case Call("/", (top, bottom)) if _may_cancel(top):
+                own = self._rounding(bottom, rounding) * self.xp.abs(self(top))
+                return self.xp.maximum(self.error(top, rounding), own) / self.xp.abs(self(bottom))
+        return self._rounding(expression, rounding) * self.xp.abs(self(expression))
+
+    @staticmethod
+    def _rounding(expression: Expression, rounding: float) -> float:
+        """Whatever the arithmetic, an invariant that is not whole comes rounded to 32 bits."""
+        return rounding if _exact_inputs(expression) else ROUNDING_32
+
+
+@lru_cache(4096)
+def _exact_inputs(expression: Expression) -> bool:
+    return all(invariant.whole for invariant in vocabulary.invariants_in(expression))
+
+
+@lru_cache(4096)
+def _may_cancel(expression: Expression) -> bool:
+    match expression:
+        case Call("+" | "-"):
+            return True
+        case Call("*" | "/" | "neg", args):
+            return any(map(_may_cancel, args))
+    return False

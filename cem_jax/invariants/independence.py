@@ -6,9 +6,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import backend
 from cem_jax.invariants.bits import WORD, bit_rows, cardinality, pack, unpack
 
-STEPS = 50_000
+_STEPS = 50_000
+_WORK = 3e8  # words of bits that one batch may read, which takes a CPU core about 0.2 s
 
 
 class _Search(NamedTuple):
@@ -21,12 +23,13 @@ class _Search(NamedTuple):
 def independence_number(adjacency: Array, order: Array) -> Array:
     """[N, N, B] -> [B] int32. The rows and columns from `order` on are ignored.
 
-    Exact if the search ends within STEPS steps, as it does on forests and on random graphs of up to about
-    64 vertices. Otherwise it is the size of the largest independent set met so far.
+    Exact if the search ends within its budget, as it does on forests and on random graphs of up to about
+    60 vertices. Otherwise it is the size of the largest independent set met so far.
     """
     size, _, batch = adjacency.shape
     rows = bit_rows(adjacency)
     index = jnp.arange(size)[:, None]
+    budget = int(min(_STEPS, max(2 * size, _WORK / (size * len(rows) * backend.LANES * 3))))
 
     def step(search: _Search) -> _Search:
         free, taken = search.stack[0, :-1], search.stack[0, -1].astype(jnp.int32)
@@ -60,7 +63,7 @@ def independence_number(adjacency: Array, order: Array) -> Array:
     # A branch that takes a vertex removes at least three, which limits the depth.
     stack = jnp.zeros((size // 3 + 2, len(rows) + 1, batch), jnp.uint32).at[0, :-1].set(pack(index < order))
     start = _Search(stack, jnp.ones(batch, jnp.int32), jnp.zeros(batch, jnp.int32), jnp.int32(0))
-    return lax.while_loop(lambda search: search.depth.any() & (search.steps < STEPS), step, start).best
+    return lax.while_loop(lambda search: search.depth.any() & (search.steps < budget), step, start).best
 
 
 def clique_number(adjacency: Array, order: Array) -> Array:

@@ -1,44 +1,41 @@
-"""The invariants of one batch, each intermediate result computed on first use and then kept."""
+"""The batched form of each invariant of the registry. Values are float32, and NaN where undefined."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 import jax.numpy as jnp
 from jax import Array
 
 from cem_jax.folds import product, stored
-from cem_jax.invariants import bits, distances, independence, matching, spectra
+from cem_jax.invariants import (
+    aggregates,
+    bits,
+    connectivity,
+    distances,
+    independence,
+    matching,
+    spectra,
+    subgraphs,
+)
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.tridiagonal import Tridiagonal, lanczos, start_vector, tridiagonalise
+from cem_jax.notation.invariants import INVARIANTS, Invariant
+from cem_jax.notation.records import Pattern
 
 # Each matrix as (a, b) in a D + b A, for the degrees D and the adjacency matrix A.
-MATRICES = {"adjacency": (0, 1), "laplacian": (1, -1), "signless": (1, 1)}
+_MATRICES = {"adjacency": (0, 1), "laplacian": (1, -1), "signless": (1, 1)}
+
+BATCHED: dict[str, Callable[..., Array]] = {}
 
 
-class QuotientMeasures:
-    """What a quotient determines. A cell plays the part of a vertex."""
-
-    directed = False
-
-    def __init__(self, quotients: Quotients) -> None:
-        self.counts, sizes, self.doubled = quotients
-        self.vertices = jnp.where(self.doubled, 2 * sizes, sizes)  # [K, B]: how many each cell stands for
-        self.arcs = self.counts * self.vertices[:, None]  # [K, K, B]: likewise, an edge being two arcs
-        self.n = self.vertices.sum(0)
-        self.d = self.counts.sum(1)
-        self.m = product(self.counts.swapaxes(0, 1), self.d) / self.d
-
-    def largest_eigenvalue(self, matrix: str) -> Array:
-        """[B]. For the Laplacian it is only a lower bound, unless the graph is doubled and so bipartite."""
-        a, b = MATRICES[matrix]
-        links = jnp.where(self.doubled, 1, b) * jnp.sqrt(self.counts * self.counts.swapaxes(0, 1))
-        times = _combined((a, 1), self.d, partial(product, links))
-        start = start_vector(self.vertices > 0)
-        return spectra.largest(lanczos(times, start, len(links), _spare_steps(matrix, len(links))))
+class _Attached:
+    def measure(self, invariant: Invariant, *args: Any) -> Array:
+        return BATCHED[invariant.name](self, *args).astype(jnp.float32)
 
 
-class GraphMeasures:
-    """Everything that is measured on whole graphs. Invariants are [B], and NaN where undefined."""
+class GraphMeasures(_Attached):
+    """What the invariants of one batch share, each part computed on first use and then kept."""
 
     def __init__(self, graphs: Graphs, directed: bool) -> None:
         self.graphs, self.directed = graphs, directed
@@ -48,100 +45,96 @@ class GraphMeasures:
         self.vertices = self.used.astype(jnp.float32)
         self.n = jnp.full(batch, self.order, jnp.float32)
         self.rows = bits.bit_rows(self.arcs)
-        self.d = stored(bits.cardinality(self.rows).astype(jnp.float32))
+        self.degrees = stored(bits.cardinality(self.rows).astype(jnp.float32))
         self._tridiagonals: dict[str, Tridiagonal] = {}
 
-    @cached_property
-    def m(self) -> Array:
-        return stored(bits.neighbour_sums(self.rows, self.d) / self.d)
+    def neighbour_sums(self, values: Array) -> Array:
+        return bits.neighbour_sums(self.rows, values)
 
-    def largest_eigenvalue(self, matrix: str) -> Array:
+    def unreached(self) -> Array:
+        return connectivity.unreached(self.graphs, self.directed)
+
+    def oversize(self) -> Array:
+        return jnp.zeros_like(self.n)
+
+    @cached_property
+    def lengths(self) -> Array:
+        return distances.distances(self.graphs)
+
+    @cached_property
+    def distances(self) -> Array:
+        """[N, N, B], 0 on the padding."""
+        return jnp.where(self.used[:, None] & self.used, self.lengths, 0).astype(jnp.float32)
+
+    def if_connected(self, values: Array) -> Array:
+        return jnp.where(self._connected, values, jnp.nan)
+
+    @cached_property
+    def _connected(self) -> Array:
+        return self.distances.max((0, 1)) < distances.FAR
+
+    def radius(self, matrix: str) -> Array:
         if self.directed:
             return spectra.perron_root(self.arcs, self.order)
         if matrix == "distance":
-            times: Callable[[Array], Array] = partial(product, self._distance_matrix)
+            times: Callable[[Array], Array] = partial(product, self.distances)
         else:
-            times = _combined(MATRICES[matrix], self.d, partial(bits.neighbour_sums, self.rows))
+            times = _combined(_MATRICES[matrix], self.degrees, self.neighbour_sums)
         start = start_vector(self.used, centred=matrix == "laplacian")
-        reduced = lanczos(times, start, self.order, _spare_steps(matrix, len(start)))
-        return self._defined(matrix, spectra.largest(reduced))
+        values = spectra.largest(lanczos(times, start, self.order, _spare_steps(matrix, len(start))))
+        return self.if_connected(values) if matrix == "distance" else values
 
     def eigenvalue(self, matrix: str, k: Array) -> Array:
         """The k-th largest, or for negative k the -k-th smallest; k is [..., B] and so is the result."""
         ranks = jnp.where(k > 0, self.n - k, -k - 1)
         values = spectra.eigenvalues(self._tridiagonal(matrix), self.order, ranks)
-        valid = (k == jnp.round(k)) & (k != 0) & (jnp.abs(k) <= self.n)
-        return self._defined(matrix, jnp.where(valid, values, jnp.nan))
-
-    def energy(self) -> Array:
-        k = jnp.arange(1.0, len(self.used) + 1, dtype=jnp.float32)[:, None]
-        return jnp.where(self.used, jnp.abs(self.eigenvalue("adjacency", k)), 0).sum(0)
-
-    def diameter(self) -> Array:
-        return self._over_vertices(jnp.max, self._distance_matrix.max(1))
-
-    def distance_excess(self, limit: Array) -> Array:
-        """The mean over the vertices of how far their distances, in sum, exceed the limit."""
-        return jnp.maximum(self._distance_matrix - limit, 0).sum((0, 1)) / self.n
-
-    def radius(self) -> Array:
-        return self._over_vertices(jnp.min, self._distance_matrix.max(1))
-
-    def wiener(self) -> Array:
-        return self._over_vertices(jnp.sum, self._transmissions) / (1 if self.directed else 2)
-
-    def proximity(self) -> Array:
-        return self._over_vertices(jnp.min, self._transmissions) / (self.n - 1)
-
-    def remoteness(self) -> Array:
-        return self._over_vertices(jnp.max, self._transmissions) / (self.n - 1)
-
-    def girth(self) -> Array:
-        return distances.girth(self._distances)
-
-    def matching_number(self) -> Array:
-        return matching.matching_number(self.arcs).astype(jnp.float32)
-
-    def independence_number(self) -> Array:
-        return independence.independence_number(self.arcs, self.order).astype(jnp.float32)
-
-    def clique_number(self) -> Array:
-        return independence.clique_number(self.arcs, self.order).astype(jnp.float32)
-
-    @cached_property
-    def _distances(self) -> Array:
-        return distances.distances(self.graphs)
-
-    @cached_property
-    def _distance_matrix(self) -> Array:
-        return jnp.where(self.used[:, None] & self.used, self._distances, 0).astype(jnp.float32)
-
-    @cached_property
-    def _transmissions(self) -> Array:
-        return self._distance_matrix.sum(1)
-
-    @cached_property
-    def _connected(self) -> Array:
-        return self._distance_matrix.max((0, 1)) < distances.FAR
-
-    def _over_vertices(self, reduce: Callable[..., Array], values: Array) -> Array:
-        """Reduces [N, B] distances or sums of them."""
-        initial = jnp.inf if reduce is jnp.min else 0.0
-        return self._defined("distance", reduce(values, 0, where=self.used, initial=initial))
-
-    def _defined(self, matrix: str, values: Array) -> Array:
-        return jnp.where(self._connected, values, jnp.nan) if matrix == "distance" else values
+        values = jnp.where((k == jnp.round(k)) & (k != 0) & (jnp.abs(k) <= self.n), values, jnp.nan)
+        return self.if_connected(values) if matrix == "distance" else values
 
     def _tridiagonal(self, matrix: str) -> Tridiagonal:
         if matrix not in self._tridiagonals:
             if matrix == "distance":
-                entries = self._distance_matrix
+                entries = self.distances
             else:
-                a, b = MATRICES[matrix]
-                entries = jnp.where(jnp.eye(len(self.d), dtype=bool)[..., None], a * self.d, b * self.arcs)
+                (a, b), diagonal = _MATRICES[matrix], jnp.eye(len(self.used), dtype=bool)[..., None]
+                entries = jnp.where(diagonal, a * self.degrees, b * self.arcs)
             # A new dictionary, because copies of this object must not see what is traced after the copy.
             self._tridiagonals = self._tridiagonals | {matrix: tridiagonalise(entries, self.order)}
         return self._tridiagonals[matrix]
+
+
+class QuotientMeasures(_Attached):
+    """The part of GraphMeasures that a quotient determines. A cell plays the part of a vertex."""
+
+    directed = False
+
+    def __init__(self, quotients: Quotients) -> None:
+        self.counts, sizes, self.doubled, self._largest = quotients
+        self.vertices = jnp.where(self.doubled, 2 * sizes, sizes)
+        self.arcs = self.counts * self.vertices[:, None]
+        self.n = self.vertices.sum(0)
+        self.degrees = self.counts.sum(1)
+
+    def neighbour_sums(self, values: Array) -> Array:
+        return product(self.counts.swapaxes(0, 1), values)
+
+    def unreached(self) -> Array:
+        return jnp.zeros_like(self.n)  # every word of the space is connected
+
+    def oversize(self) -> Array:
+        return jnp.where(self.n > self._largest, jnp.log(self.n / self._largest), 0)
+
+    def radius(self, matrix: str) -> Array:
+        """For the Laplacian it is only a lower bound, unless the graph is doubled and so bipartite."""
+        a, b = _MATRICES[matrix]
+        links = jnp.where(self.doubled, 1, b) * jnp.sqrt(self.counts * self.counts.swapaxes(0, 1))
+        times = _combined((a, 1), self.degrees, partial(product, links))
+        start = start_vector(self.vertices > 0)
+        return spectra.largest(lanczos(times, start, len(links), _spare_steps(matrix, len(links))))
+
+
+def measures_of(batch: Graphs | Quotients, directed: bool) -> GraphMeasures | QuotientMeasures:
+    return QuotientMeasures(batch) if isinstance(batch, Quotients) else GraphMeasures(batch, directed)
 
 
 def _spare_steps(matrix: str, size: int) -> int:
@@ -155,3 +148,91 @@ def _combined(
     """The product by a D + b A, given the product by A."""
     a, b = weights
     return lambda vector: a * d * vector + b * times(vector)
+
+
+def batched(function: Callable[..., Array]) -> Callable[..., Array]:
+    """Attaches the function to the invariant of its name.
+
+    It takes the measures of a batch and any argument, and gives [B]; at vertices, [N, B].
+    """
+    BATCHED[INVARIANTS[function.__name__].name] = function
+    return function
+
+
+@batched
+def n(batch: GraphMeasures) -> Array:
+    return batch.n
+
+
+@batched
+def edges(batch: GraphMeasures) -> Array:
+    return aggregates.total(batch.vertices, batch.degrees) / (1 if batch.directed else 2)
+
+
+@batched
+def d(batch: GraphMeasures) -> Array:
+    return batch.degrees
+
+
+@batched
+def m(batch: GraphMeasures) -> Array:
+    return stored(batch.neighbour_sums(batch.degrees) / batch.degrees)
+
+
+@batched
+def eccentricity(batch: GraphMeasures) -> Array:
+    return batch.if_connected(batch.distances.max(1))
+
+
+@batched
+def transmission(batch: GraphMeasures) -> Array:
+    return batch.if_connected(batch.distances.sum(1))
+
+
+@batched
+def wiener(batch: GraphMeasures) -> Array:
+    return transmission(batch).sum(0) / (1 if batch.directed else 2)
+
+
+@batched
+def distance_excess(batch: GraphMeasures, limit: Array) -> Array:
+    pairs = (batch.distances > 0).reshape(*batch.distances.shape[:2], *[1] * (limit.ndim - 1), -1)
+    excess = jnp.where(pairs, jnp.maximum(batch.distances.reshape(pairs.shape) - limit, 0), 0)
+    return batch.if_connected(excess.sum((0, 1)) / batch.n)
+
+
+@batched
+def copies(batch: GraphMeasures, pattern: Pattern) -> Array:
+    return subgraphs.count(pattern, batch.rows, batch.order)
+
+
+@batched
+def girth(batch: GraphMeasures) -> Array:
+    return distances.girth(batch.lengths)
+
+
+@batched
+def matching_number(batch: GraphMeasures) -> Array:
+    return matching.matching_number(batch.arcs)
+
+
+@batched
+def independence_number(batch: GraphMeasures) -> Array:
+    return independence.independence_number(batch.arcs, batch.order)
+
+
+@batched
+def clique_number(batch: GraphMeasures) -> Array:
+    return independence.clique_number(batch.arcs, batch.order)
+
+
+@batched
+def energy(batch: GraphMeasures) -> Array:
+    k = jnp.arange(1.0, len(batch.used) + 1, dtype=jnp.float32)[:, None]
+    return jnp.where(batch.used, jnp.abs(batch.eigenvalue("adjacency", k)), 0).sum(0)
+
+
+for _matrix in (*_MATRICES, "distance"):
+    _record = INVARIANTS[f"{_matrix}_eigenvalue"]
+    BATCHED[_record.name] = lambda batch, k, matrix=_matrix: batch.eigenvalue(matrix, k)
+    BATCHED[_record.first] = lambda batch, matrix=_matrix: batch.radius(matrix)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cem_jax.folds import Index, at, chain, stored
+from cem_jax.folds import Index, at, chain, loop, stored
 from cem_jax.invariants.tridiagonal import TINY, Tridiagonal
 
 _BITS = 24  # of a float32
@@ -62,7 +62,7 @@ def perron_root(adjacency: Array, order: Array) -> Array:
             column, row, failed = stored((column, row, failed | (pivot <= 0)))
             return matrix + column[:, None] * row, failed
 
-        return lax.fori_loop(0, order, eliminate, (adjacency, jnp.zeros(x.shape, bool)))[1]
+        return loop(order, len(adjacency), eliminate, (adjacency, jnp.zeros(x.shape, bool)))[1]
 
     degree = adjacency.sum(1).max(0)
     root = _bisect(reaches, jnp.full_like(degree, 0.9), degree)

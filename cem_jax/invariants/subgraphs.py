@@ -7,7 +7,6 @@ exactly when there is no copy, and it is exact while `Plan.repeats` times the co
 import functools
 import math
 import operator
-from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -15,24 +14,17 @@ from jax import Array, lax
 
 from cem_jax import backend
 from cem_jax.folds import at
-from cem_jax.invariants.batches import Graphs
-from cem_jax.invariants.bits import WORD, bit_rows
+from cem_jax.invariants.batches import Orbits
+from cem_jax.invariants.bits import WORD
 from cem_jax.invariants.placements import Plan, Slots, leaf_terms, placements, plan, twin_orders
 from cem_jax.notation.records import Pattern
 
 _BLOCK = 8192  # placements that an accelerator takes at once
 
 
-class Orbits(NamedTuple):
-    """Orbits of the vertices under a symmetry of every graph in a batch. Each is a run of numbers."""
-
-    first: Array  # [N] the first vertex of each vertex's orbit
-    last: Array  # [N]
-
-
-def twin_ways(common: Array, leaves: int, size: int, excess: bool) -> Array:
-    """The ways to put twin leaves on `common` of `size` vertices; with `excess`, the vertices to spare."""
-    if excess or leaves == 1:
+def twin_ways(common: Array, leaves: int, size: int, smooth: bool) -> Array:
+    """The ways to put twin leaves on `common` of `size` vertices; with `smooth`, the vertices to spare."""
+    if smooth or leaves == 1:
         return jnp.maximum(common.astype(jnp.int32) - (leaves - 1), 0)
     if leaves == 2:
         return common * (common - 1) >> 1
@@ -40,7 +32,7 @@ def twin_ways(common: Array, leaves: int, size: int, excess: bool) -> Array:
     return jnp.asarray(binomials, jnp.float32)[common]
 
 
-def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
+def _ways(plan: Plan, rows: Array, core: list[Array], smooth: bool) -> Array:
     """The copies on one placement of the core, [B], or on T placements, [T, B]."""
     words = range(len(rows))
     row = [[rows[w, vertex] if vertex.ndim else at(rows[w], vertex) for w in words] for vertex in core]
@@ -58,7 +50,7 @@ def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
         )
 
     if plan.twins:
-        ways = twin_ways(common(plan.leaves[0]), len(plan.leaves), rows.shape[1], excess)
+        ways = twin_ways(common(plan.leaves[0]), len(plan.leaves), rows.shape[1], smooth)
     else:
         # The signed terms may wrap; their sum is right modulo 2**32, and it is below size**leaves.
         terms = (
@@ -73,23 +65,24 @@ def _ways(plan: Plan, rows: Array, core: list[Array], excess: bool) -> Array:
 
 
 def count(
-    pattern: Pattern, rows: Array, order: Array, orbits: Orbits | None = None, excess: bool = False
+    pattern: Pattern, rows: Array, order: Array, orbits: Orbits | None = None, smooth: bool = False
 ) -> Array:
     """[B]: the copies of `pattern` in the graphs whose rows are `rows`, [W, N, B].
 
     With `orbits`, only placements whose largest anchor is last in its orbit are visited, and weighted to
-    stand for the others. With `excess`, c common neighbours for t twin leaves count as c - t + 1 rather
+    stand for the others. With `smooth`, c common neighbours for t twin leaves count as c - t + 1 rather
     than as a binomial, which is smoother and has the same zeros.
     """
     _, size, batch = rows.shape
     zeros = jnp.zeros(batch, jnp.float32)
     if pattern.order > size:
         return zeros
+    backend.tracing().small_loops = True
     how = plan(pattern, size)
     table, index = placements(how, size)
 
     def all_at_once(total: Array, block: tuple) -> tuple[Array, None]:
-        ways = _ways(how, rows, list(block[0].astype(jnp.uint32).T), excess)
+        ways = _ways(how, rows, list(block[0].astype(jnp.uint32).T), smooth)
         return total + jnp.where(block[1][:, None], ways, 0).sum(0), None
 
     def one_orbit(carry: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -98,7 +91,7 @@ def count(
 
         def add(t: Array, part: Array) -> Array:
             core = list(at(jnp.asarray(table), t).astype(jnp.uint32))
-            ways = _ways(how, rows, core, excess)
+            ways = _ways(how, rows, core, smooth)
             if orbits and how.anchors > 1:
                 inside = sum((vertex >= first).astype(jnp.uint32) for vertex in core[: how.anchors])
                 ways *= at(jnp.asarray(1 / np.arange(how.anchors + 1).clip(1), jnp.float32), inside)
@@ -108,7 +101,7 @@ def count(
         part = lax.fori_loop(bounds[0], bounds[order], add, zeros)
         return last + 1, total + (last + 1 - first) * part
 
-    if backend.layout().wide:
+    if backend.tracing().wide:
         blocks = -(-len(table) // _BLOCK)
         numbers = np.arange(blocks * -(-len(table) // blocks)).reshape(blocks, -1)
         total = lax.scan(all_at_once, zeros, (table[numbers % len(table)], numbers < len(table)))[0]
@@ -117,11 +110,6 @@ def count(
     spare = order - (pattern.order - how.isolated)
     total *= math.prod(jnp.maximum(spare - i, 0) / (i + 1) for i in range(how.isolated))
     return jnp.where(total > 0, jnp.maximum(jnp.round(total / how.repeats), 1), 0)
-
-
-def copies(pattern: Pattern, graphs: Graphs) -> Array:
-    """[B]: the subgraphs, not necessarily induced, that are isomorphic to `pattern`."""
-    return count(pattern, bit_rows(graphs.adjacency), graphs.order)
 
 
 def cost(pattern: Pattern, size: int, lasts: np.ndarray | None = None) -> float:

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.folds import at, product, stored, widened
+from cem_jax.folds import at, loop, product, stored, widened
 
 TINY = 1e-20  # stands for a square that is zero, so that nothing divides 0 by 0
 _LAPACK_FROM = 56  # the order from which LAPACK, one matrix at a time in the cache, beats the whole batch
@@ -47,7 +47,7 @@ def lanczos(times: Callable[[Array], Array], start: Array, order: Array | int, s
         return image - entry * vector, vector, Tridiagonal(_put(diagonal, i, entry), _put(squares, i, square))
 
     zeros = jnp.zeros((len(start) + spare, start.shape[1]), jnp.float32)
-    return lax.fori_loop(0, order + spare, step, (start, jnp.zeros_like(start), Tridiagonal(zeros, zeros)))[2]
+    return loop(order + spare, len(zeros), step, (start, jnp.zeros_like(start), Tridiagonal(zeros, zeros)))[2]
 
 
 def tridiagonalise(matrix: Array, order: Array) -> Tridiagonal:
@@ -77,7 +77,7 @@ def _householder(matrix: Array, order: Array) -> Tridiagonal:
 
     wide = widened(matrix, 32)
     zeros = jnp.zeros_like(wide[0])
-    reduced = lax.fori_loop(0, order, step, (wide, Tridiagonal(zeros, zeros)))[1]
+    reduced = loop(order, len(matrix), step, (wide, Tridiagonal(zeros, zeros)))[1]
     return Tridiagonal(*(part[:, : matrix.shape[-1]] for part in reduced))
 
 

@@ -6,13 +6,14 @@ from fractions import Fraction
 from cem_jax import limits
 from cem_jax.errors import InputError
 from cem_jax.notation import constants, vocabulary
+from cem_jax.notation.invariants import INVARIANTS
 from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Call, Comparison, Expression
 from cem_jax.notation.tokens import Token, mistake, tokenize
 
 _COMPARISONS = ("<", "<=", "==", "!=", ">=", ">")
 # Each opening bracket, with its closing one and the function that the pair stands for.
-_BRACKETS = {"(": (")", ""), "[": ("]", ""), "{": ("}", ""), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
+_BRACKETS = {"(": (")", ""), "{": ("}", ""), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _TOO_DEEP = f"the formula nests more than {limits.CLAIM_DEPTH} operations deep."
 _TOO_LARGE = f"this number is too large or too long; the limit is {constants.LARGEST:.0e}."
 
@@ -62,6 +63,8 @@ class _Parser:
         return mistake(self.text, token.position, cause)
 
     def expected(self, what: str) -> InputError:
+        if self.next.text == "[":
+            return self.error(self.next, "[x] is the floor in older papers; write floor(x), or (x) to group.")
         found = "the end" if self.next.kind == "end" else repr(self.next.text[:30])
         return self.error(self.next, f"expected {what}, found {found}.")
 
@@ -159,7 +162,8 @@ class _Parser:
         if not self.take("("):
             raise self.expected(f"'(' after {token.text}")
         outer = self.variables
-        self.variables = vocabulary.AGGREGATES.get(token.text, outer)
+        if token.text in vocabulary.AGGREGATES:
+            self.variables = vocabulary.variables_of(token.text)
         args = [self.sum()]
         while self.take(","):
             args.append(self.sum())
@@ -177,10 +181,10 @@ class _Parser:
             hint = f"Did you mean {nearest[0]}?" if nearest else "docs/claims.md lists the names."
             raise self.error(token, f"unknown name {name[:40]!r}. {hint}")
         if name in vocabulary.VARIABLES and name not in self.variables:
-            homes = ", ".join(home for home, names in vocabulary.AGGREGATES.items() if name in names)
+            homes = ", ".join(home for home in vocabulary.AGGREGATES if name in vocabulary.variables_of(home))
             hint = " The number of edges is called edges." if name == "m" and not self.variables else ""
             raise self.error(token, f"{name} has a meaning only directly inside {homes}.{hint}")
-        if name in vocabulary.INVARIANTS and name != "n" and self.next.text == "(":
+        if name in INVARIANTS and name in vocabulary.BARE_NAMES and len(name) > 1 and self.next.text == "(":
             raise self.error(token, f"{name} takes no argument; for a product, write *.")
 
     def check_arguments(self, token: Token, args: list[Expression]) -> None:
@@ -190,7 +194,12 @@ class _Parser:
                 raise self.error(token, f"{name} takes two or more arguments; see also vertex_{name}.")
         elif len(args) > 1:
             raise self.error(token, f"{name} takes one argument.")
-        elif name in vocabulary.EIGENVALUES and isinstance(first, Fraction) and (not first or first % 1):
+        elif (
+            name in INVARIANTS
+            and INVARIANTS[name].first
+            and isinstance(first, Fraction)
+            and (not first or first % 1)
+        ):
             raise self.error(token, "eigenvalues count from 1, the largest, or from -1, the smallest.")
 
 

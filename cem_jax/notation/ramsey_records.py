@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+import networkx as nx
+
 from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Pattern
 
@@ -44,8 +46,7 @@ def records() -> tuple[Record, ...]:
 
 def known_bounds(patterns: Sequence[Pattern]) -> Record | None:
     """The row for these graphs, in any order and under any of their names."""
-    key = _key(patterns)
-    return next((record for record in records() if _key(map(_named, record.graphs)) == key), None)
+    return _by_key().get(_key(patterns))
 
 
 def compare(patterns: Sequence[Pattern], n: int) -> str | None:
@@ -69,8 +70,13 @@ def compare(patterns: Sequence[Pattern], n: int) -> str | None:
 _named = cache(parse_pattern)
 
 
-def _key(patterns: Iterable[Pattern]) -> list[str]:
-    return sorted(map(_listed_name, patterns))
+@cache
+def _by_key() -> dict[tuple[str, ...], Record]:
+    return {_key(map(_named, record.graphs)): record for record in reversed(records())}
+
+
+def _key(patterns: Iterable[Pattern]) -> tuple[str, ...]:
+    return tuple(sorted(map(_listed_name, patterns)))
 
 
 @cache
@@ -87,8 +93,6 @@ def _isomorphic(one: Pattern, other: Pattern) -> bool:
         return True
     if _degrees(one) != _degrees(other):
         return False
-    import networkx as nx  # slow to import, and needed only for an unusual name
-
     return nx.is_isomorphic(nx.Graph(one.edges), nx.Graph(other.edges))
 
 

@@ -1,11 +1,23 @@
 """Lists of whole numbers, such as `3,15,33-40`."""
 
 import re
+from collections.abc import Iterable
 
 from cem_jax.errors import InputError
 
 MOST = 100_000  # numbers in one list
 _PART = re.compile(r"([0-9]{1,30})(?:\s*[-–−]\s*([0-9]{1,30}))?")
+
+
+def as_text(numbers: int | str | Iterable[int]) -> str:
+    """Numbers given in Python, as they would be typed in a flag."""
+    if isinstance(numbers, range) and numbers.step == 1 and len(numbers) > 1:
+        return f"{numbers[0]}-{numbers[-1]}"
+    return (
+        ",".join(map(str, numbers))
+        if isinstance(numbers, Iterable) and not isinstance(numbers, str)
+        else str(numbers)
+    )
 
 
 def parse_numbers(text: str, what: str, low: int, high: int) -> list[int]:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
+
+from cem_jax.functions import Function
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,14 @@ class Call:
     name: str
     args: tuple["Expression", ...] = ()
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Kept, since evaluating a formula looks up each of its parts."""
+        return hash((self.name, self.args))
+
 
 # A Pattern stands for `copies(PATTERN)`.
 Expression = Fraction | Pattern | Call
@@ -36,13 +47,47 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Question:
-    """A claim to refute, or an objective to push, over the graphs that meet the constraints."""
+class GraphClass:
+    """The graphs that a problem is about."""
 
-    text: str
-    goal: Comparison | Expression
-    sign: int = 1  # for an objective: 1 to maximize, -1 to minimize
+    kind: str = "graphs"  # or trees, bipartite or digraphs
+    connected: bool = True  # strongly, for digraphs
+
+    @property
+    def directed(self) -> bool:
+        return self.kind == "digraphs"
+
+    def __str__(self) -> str:
+        noun = "bipartite graphs" if self.kind == "bipartite" else self.kind
+        return f"{'connected' if self.connected and self.kind != 'trees' else 'all'} {noun}"
+
+
+@dataclass(frozen=True)
+class GraphProblem:
+    """A claim to refute, or an objective to push, among the graphs of a class that meet the constraints."""
+
+    name: str = field(compare=False)
+    subject: Comparison | Expression | Function  # a formula or the user's function
+    role: str = "claim"  # or maximize or minimize
     target: Fraction | None = None
     constraints: tuple[Comparison, ...] = ()
-    connected: bool = True  # strongly, for digraphs
-    directed: bool = False
+    graphs: GraphClass = field(default_factory=GraphClass)
+    note: str = field(default="", compare=False)  # to print before the search
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.role == "minimize" else 1
+
+
+@dataclass(frozen=True)
+class ColouringProblem:
+    """A colouring of a complete graph in which colour i has no copy of the i-th pattern."""
+
+    patterns: tuple[Pattern, ...]
+
+    @property
+    def name(self) -> str:
+        return "ramsey:" + ",".join(pattern.name for pattern in self.patterns)
+
+
+Problem = GraphProblem | ColouringProblem

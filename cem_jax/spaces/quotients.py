@@ -6,21 +6,23 @@ connected matrix with w_i b_ij = w_j b_ji, and a small change to the word is mos
 """
 
 import itertools
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax import noise
-from cem_jax.folds import stored
+from cem_jax import backend, noise
+from cem_jax.folds import chain, loop, stored
 from cem_jax.invariants.batches import Quotients
 from cem_jax.spaces.realising import realise
-from cem_jax.spaces.space import Coding
+from cem_jax.spaces.space import MovingEncoding, Space
 
 CELLS = 8
 _SYMBOLS = 64
 _LARGEST = 4096.0  # cell size; float32 is exact for products of two of these
+_EUCLID_STEPS = 14  # each at least halves the second number, which is at most _LARGEST
 
 # Cell after cell: its parent, b to and from the parent less 1, then c with each earlier cell and itself.
 _START = np.cumsum([0, *(4 + cell for cell in range(CELLS))])
@@ -29,10 +31,28 @@ _COUNTS = _START[np.maximum(_ROW, _COLUMN)] + 3 + np.minimum(_ROW, _COLUMN)
 _LENGTH = int(_START[-1])
 
 
+@dataclass(frozen=True)
+class Moves:
+    chances: tuple[float, ...] = (1, 0.6, 0.2)  # that a move makes its first, second and third change
+    # The upper end of each kind of symbol's share of the changes. The rest go to the count of any pair.
+    parent: float = 0.06
+    to_parent: float = 0.38
+    from_parent: float = 0.7
+    own_count: float = 0.85
+    # And of each size of change. The rest are by 4.
+    cleared: float = 0.15  # for the count of a pair; otherwise by 1
+    by_one: float = 0.8
+    by_two: float = 0.92
+
+
+MOVES = Moves()
+
+
 class QuotientTables(NamedTuple):
     cells: Any
     doubled: Any  # the graph is the bipartite double cover
     least: Any  # order, up to which the cells are multiplied
+    largest: Any
 
 
 def _gcd(a: Array, b: Array) -> Array:
@@ -42,7 +62,10 @@ def _gcd(a: Array, b: Array) -> Array:
         a, b = pair
         return jnp.where(b > 0, b, a), jnp.where(b > 0, jnp.abs(a - b * jnp.round(a / jnp.maximum(b, 1))), 0)
 
-    return lax.while_loop(lambda pair: pair[1].max() > 0, step, tuple(jnp.broadcast_arrays(a, b)))[0]
+    pair = tuple(jnp.broadcast_arrays(a, b))
+    if backend.tracing().wide:
+        return chain(0, _EUCLID_STEPS, lambda _, pair: step(pair), pair)[0]
+    return lax.while_loop(lambda pair: pair[1].max() > 0, step, pair)[0]
 
 
 def _decode(tables: QuotientTables, words: Array) -> Quotients:
@@ -54,9 +77,12 @@ def _decode(tables: QuotientTables, words: Array) -> Quotients:
     def add_cell(child: Array, sizes: Array) -> Array:
         edges = jnp.where(cell == parent[child], sizes, 0).sum(0) * down[child]
         common = _gcd(edges, up[child])
-        return jnp.minimum(jnp.round(jnp.where(cell == child, edges, sizes * up[child]) / common), _LARGEST)
+        grown = jnp.minimum(jnp.round(jnp.where(cell == child, edges, sizes * up[child]) / common), _LARGEST)
+        return jnp.where(child < tables.cells, grown, sizes)
 
-    sizes = lax.fori_loop(1, tables.cells, add_cell, (cell == 0) * jnp.ones_like(up))
+    sizes = loop(
+        tables.cells - 1, CELLS - 1, lambda i, sizes: add_cell(i + 1, sizes), (cell == 0) * jnp.ones_like(up)
+    )
     size = stored(jnp.maximum(sizes, 1))
     counts = words[_COUNTS] * jnp.round(size / _gcd(size[:, None], size))
     is_parent = parent[:, None] == cell
@@ -68,7 +94,7 @@ def _decode(tables: QuotientTables, words: Array) -> Quotients:
     needed = jnp.maximum(counts.max(0), own + 1) / size
     times = jnp.ceil(jnp.maximum(needed.max(0), tables.least / (covers * sizes.sum(0))) - 1e-4)
     times += ((own * sizes * times).astype(jnp.int32) & 1).max(0)
-    return Quotients(counts, stored(sizes * times), tables.doubled)
+    return Quotients(counts, stored(sizes * times), tables.doubled, tables.largest)
 
 
 def _move(tables: QuotientTables, words: Array, key: Array) -> Array:
@@ -81,11 +107,15 @@ def _move(tables: QuotientTables, words: Array, key: Array) -> Array:
     def start(cell: Array) -> Array:
         return cell * (cell + 7) // 2
 
-    in_tree = start(child) + (kind > 0.06) + (kind > 0.38)
-    other = start(cell) + 3 + jnp.where(kind < 0.85, cell, noise.below(key, 3, cell + 1, (3, batch)))
-    position = jnp.where(chance < np.array([[1], [0.6], [0.2]]), jnp.where(kind < 0.7, in_tree, other), -1)
-    change = jnp.where(sign < 0.5, -1, 1) * (1 + (how > 0.8) + 2 * (how > 0.92))
-    change = jnp.where((how < 0.15) & (kind > 0.7), -_SYMBOLS, change)
+    in_tree = start(child) + (kind > MOVES.parent) + (kind > MOVES.to_parent)
+    other = (
+        start(cell) + 3 + jnp.where(kind < MOVES.own_count, cell, noise.below(key, 3, cell + 1, (3, batch)))
+    )
+    position = jnp.where(
+        chance < np.array(MOVES.chances)[:, None], jnp.where(kind < MOVES.from_parent, in_tree, other), -1
+    )
+    change = jnp.where(sign < 0.5, -1, 1) * (1 + (how > MOVES.by_one) + 2 * (how > MOVES.by_two))
+    change = jnp.where((how < MOVES.cleared) & (kind > MOVES.from_parent), -_SYMBOLS, change)
     position, change = stored((position, change))
     positions = jnp.arange(_LENGTH)[:, None]
     return jnp.clip(
@@ -93,24 +123,40 @@ def _move(tables: QuotientTables, words: Array, key: Array) -> Array:
     )
 
 
-QUOTIENT_CODING = Coding(_LENGTH, _SYMBOLS, _decode, _move)
+@dataclass(frozen=True)
+class QuotientEncoding(MovingEncoding):
+    size = CELLS
+    cost = 300.0
+    symbols = _SYMBOLS
+
+    def decode(self, tables: QuotientTables, words: Array) -> Quotients:
+        return _decode(tables, words)
+
+    def move(self, tables: QuotientTables, words: Array, key: Array) -> Array:
+        return _move(tables, words, key)
 
 
-class QuotientSpace:
+class QuotientSpace(Space):
     def __init__(self, cells: int, doubled: bool, orders: range):
         self.name = f"quotients of {cells} cells" + (", doubled" if doubled else "")
-        self.order, self.length, self.coding = orders[-1], int(_START[cells]), QUOTIENT_CODING
-        self.tables = QuotientTables(np.int32(cells), np.bool_(doubled), np.int32(orders[0]))
+        self.order, self.length, self.capacity = orders[-1], int(_START[cells]), _LENGTH
+        self.encoding = QuotientEncoding()
+        self._tables = QuotientTables(
+            np.int32(cells), np.bool_(doubled), np.int32(orders[0]), np.int32(orders[-1])
+        )
+
+    def tables(self, capacity: int) -> QuotientTables:
+        return self._tables
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         words = rng.geometric(rng.uniform(0.15, 0.7, count), (_LENGTH, count)) - 1
         words[_START[:-1]] = rng.integers(np.maximum(np.arange(CELLS), 1)[:, None], size=(CELLS, count))
         words[_COUNTS] *= rng.random((CELLS, CELLS, count)) < 0.05 + 0.25 * np.eye(CELLS)[..., None]
-        return np.minimum(words, _SYMBOLS - 1).astype(np.uint8)
+        return np.minimum(words[: self.length], _SYMBOLS - 1).astype(np.uint8)
 
     def quotient(self, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The matrix and the least cell sizes that allow it: `_decode` in integers, with the cover built."""
-        cells, word = int(self.tables.cells), word.astype(int)
+        cells, word = int(self._tables.cells), word.astype(int)
         sizes, tree = np.ones(1, int), []
         for child in range(1, cells):
             parent, up, down = word[_START[child] : _START[child] + 3] + np.array([0, 1, 1])
@@ -123,9 +169,9 @@ class QuotientSpace:
             counts[child, parent], counts[parent, child] = up, down
         # The double cover is connected exactly when the cells have an odd closed walk.
         walks = (np.linalg.matrix_power(np.sign(counts), steps) for steps in range(1, cells + 1, 2))
-        if self.tables.doubled and any(map(np.trace, walks)):
+        if self._tables.doubled and any(map(np.trace, walks)):
             counts, sizes = np.kron([[0, 1], [1, 0]], counts), np.tile(sizes, 2)
-        multiples = (sizes * times for times in itertools.count(-(-self.tables.least // sizes.sum())))
+        multiples = (sizes * times for times in itertools.count(-(-self._tables.least // sizes.sum())))
         loops = np.eye(len(sizes), dtype=int)
         fits = (w for w in multiples if (counts + loops <= w).all() and not (np.diag(counts) * w % 2).any())
         sizes = next(fits)
@@ -134,9 +180,6 @@ class QuotientSpace:
 
     def graph(self, word: np.ndarray) -> np.ndarray:
         return realise(*self.quotient(word))
-
-    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> None:
-        return None
 
     def structure(self, word: np.ndarray) -> dict[str, Any]:
         counts, sizes = self.quotient(word)

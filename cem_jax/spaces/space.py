@@ -1,44 +1,85 @@
-"""What every space provides: a coding for the device, and the host's view of its words."""
+"""What every space provides: the host's view of its words, and an encoding for the device."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
 from jax import Array
 
-Tables = Any  # arrays that tell apart the spaces of one coding; they are data, so none needs compiling
-Form = Any  # a batch of words as moves and scores like to have them, each array with B last
+
+class Encoding(Protocol):
+    """The device's side of all the spaces of one kind and padded order, as a hashable record.
+
+    The spaces differ only in their `tables`, which are data, so one compiled program serves them all.
+    Words are [L, B] int32, with symbols below Q.
+    """
+
+    size: int  # N, the padded order
+    symbols: int  # Q
+
+    @property
+    def cost(self) -> float:
+        """Rough nanoseconds to move and decode one word."""
+        return 0.3 * self.size**2
+
+    def decode(self, tables: Any, words: Array) -> Any:
+        """The batch that a score takes. Any word decodes."""
 
 
-def unchanged(tables: Tables, words: Array) -> Array:
-    return words
+class MovingEncoding(Encoding, Protocol):
+    """An encoding with random moves, for annealing. Moved words may need tidying before anything else."""
+
+    def move(self, tables: Any, words: Array, key: Array) -> Array:
+        """A random neighbour of each word."""
+
+    def decode_moved(self, tables: Any, words: Array) -> Any:
+        return self.decode(tables, words)
+
+    def tidy(self, words: np.ndarray) -> np.ndarray:
+        """On the host: one space's moved words, without padding, as ordinary words of the same graphs."""
+        return words
 
 
-@dataclass(frozen=True, eq=False)
-class Coding:
-    """The device's side of a family of spaces. Words are [L, B] int32, with symbols below Q."""
+class ListingEncoding(Encoding, Protocol):
+    """An encoding whose moves each change one symbol and can all be listed, for tabu search.
 
-    length: int
-    symbols: int
-    decode: Callable[[Tables, Form], Any]  # to what a score takes
-    # One of these two: a random neighbour of each word, given a key, for annealing; or, for tabu search,
-    # a run of one word's neighbours, numbered by position and then by new symbol.
-    move: Callable[[Tables, Form, Array], Form] | None = None
-    neighbours: Callable[[Tables, Form, Array, int, Array], Form] | None = None
-    enter: Callable[[Tables, Array], Form] = unchanged
-    leave: Callable[[Tables, Form], Array] = unchanged
-    prepare: Callable[[Tables], Tables] = lambda tables: tables  # work that is hoisted out of the loops
+    It holds words as states of its own, which are cheaper to change and to score. B is their last axis.
+    """
+
+    def enter(self, tables: Any, words: Array) -> Array:
+        """From words to states."""
+
+    def leave(self, tables: Any, states: Array) -> Array:
+        """From states to words."""
+
+    def view(self, tables: Any, states: Array) -> Any:
+        """From states to the batch that a score takes."""
+
+    def moves(self, tables: Any) -> Any:
+        """What `neighbours` needs, worked out once before a walk."""
+
+    def neighbours(self, moves: Any, state: Array, first: Array, count: int, apply: Array) -> Array:
+        """A run of one state's neighbours, numbered by position and then by new symbol.
+
+        Without `apply`, they are copies of the state.
+        """
+
+    def decode(self, tables: Any, words: Array) -> Any:
+        return self.view(tables, self.enter(tables, words))
 
 
 class Space(Protocol):
-    """The host's side. Words are uint8 here, and only their first `length` symbols matter."""
+    """The host's side. Words are uint8 here, and have exactly `length` symbols."""
 
     name: str
     order: int  # of its graphs; where that varies, the largest
     length: int
-    coding: Coding
-    tables: Tables
+    capacity: int  # the length to which the device pads its words
+    encoding: Any
+    unit: float = 1.0  # scores are divided by this when spaces are compared
+
+    def tables(self, capacity: int) -> Any:
+        """The arrays that the encoding needs, for words padded to this length."""
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """[L, count]: varied words to start from."""
@@ -46,11 +87,23 @@ class Space(Protocol):
     def graph(self, word: np.ndarray) -> np.ndarray:
         """The matrix of a word's graph or colouring."""
 
-    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
-        """A word whose graph is this one or is near it, if there is any sense in that."""
-
     def structure(self, word: np.ndarray) -> dict[str, Any]:
         """What the space knows of a word's graph, as JSON. `parts` lists its orbits or cells."""
+
+    def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+        """A word whose graph is this one or is near it, if there is any sense in that."""
+        return None
+
+    def relaxed(self) -> Sequence["Space"]:
+        """Spaces with less symmetry, which hold all of these graphs."""
+        return ()
+
+
+def pad(words: np.ndarray, capacity: int) -> np.ndarray:
+    """[L, ...] -> [capacity, ...]."""
+    padded = np.zeros((capacity, *words.shape[1:]), words.dtype)
+    padded[: len(words)] = words
+    return padded
 
 
 def resize(matrix: np.ndarray, order: int, rng: np.random.Generator) -> np.ndarray:

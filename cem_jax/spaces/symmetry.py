@@ -53,8 +53,6 @@ def parse_cycle_type(text: str) -> list[int]:
 
 def generated(generators: Sequence[Sequence[int]]) -> Symmetry:
     """The group of the user's permutations."""
-    if not len(generators) or any(sorted(g) != list(range(len(generators[0]))) for g in generators):
-        raise InputError("A symmetry's generators must be permutations of the same vertices 0, 1, ..., n-1.")
     return Symmetry("given generators", np.array(generators, int))
 
 
@@ -73,7 +71,7 @@ def cycle_types(order: int) -> Iterator[Symmetry]:
                 if 0 <= fixed <= max(3, order / length):
                     oddity = fixed + 2 * len(short) + abs(math.log2(count / 2))
                     ranked.append((oddity, (length,) * count + short))
-    return (cycles(lengths, order) for _, lengths in sorted(ranked))
+    yield from (cycles(lengths, order) for _, lengths in sorted(ranked))
 
 
 def subgroups(symmetry: Symmetry) -> list[Symmetry]:

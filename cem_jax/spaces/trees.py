@@ -1,9 +1,9 @@
 """Trees. Symbol i names the parent of vertex i + 1, modulo i + 1, so parents come before children.
 
-Walkers hold the array of parents, [N, B], in any numbering rooted at 0, and renumber it when they stop.
+A move may give a vertex any parent that keeps it a tree rooted at 0. Walkers renumber it when they stop.
 """
 
-import functools
+from dataclasses import dataclass
 from typing import Any
 
 import jax.numpy as jnp
@@ -11,70 +11,106 @@ import networkx as nx
 import numpy as np
 from jax import Array, lax
 
-from cem_jax import noise
+from cem_jax import backend, noise
 from cem_jax.invariants.batches import Graphs
-from cem_jax.spaces.space import Coding, resize
+from cem_jax.spaces.space import MovingEncoding, Space, resize
+
+
+@dataclass(frozen=True)
+class Moves:
+    """The upper end of each move's share of the steps. The rest put v on the edge above u."""
+
+    flock: float = 0.1  # all the leaves beside v move to u
+    hang: float = 0.35  # v hangs from u
+    hang_beside: float = 0.85  # v hangs from u's parent, which favours hubs
+    alone: float = 0.5  # apart from those: the share in which v leaves its subtree with its old parent
+
+
+MOVES = Moves()
 
 
 def _at(array: Array, index: Array) -> Array:
     return jnp.take_along_axis(array, index.reshape(-1, array.shape[1]), 0).reshape(index.shape)
 
 
-def _enter(order: Array, words: Array) -> Array:
-    vertices = jnp.arange(1, len(words) + 1)[:, None]
-    return jnp.pad(jnp.where(vertices < order, words % vertices, 0), ((1, 0), (0, 0)))
+def _parents(words: Array) -> Array:
+    """[N, B]; the root is its own."""
+    return jnp.pad(words, ((1, 0), (0, 0)))
 
 
-def _leave(order: Array, parents: Array) -> Array:
-    vertices = jnp.arange(len(parents))[:, None]
-
-    def jump(_: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
-        depth, ancestors = carry
-        return depth + _at(depth, ancestors), _at(ancestors, ancestors)
-
-    steps = jnp.broadcast_to(jnp.minimum(vertices, 1), parents.shape)
-    depth, _ = lax.fori_loop(0, len(parents).bit_length(), jump, (steps, parents))
-    by_depth = jnp.argsort(jnp.where(vertices < order, depth, len(parents)), axis=0)
-    return _at(jnp.argsort(by_depth, axis=0), _at(parents, by_depth))[1:]
-
-
-def _decode(order: Array, parents: Array) -> Graphs:
-    vertices = jnp.arange(len(parents))
-    up = (parents[:, None] == vertices[:, None]) & ((vertices > 0) & (vertices < order))[:, None, None]
-    return Graphs((up | up.swapaxes(0, 1)).astype(jnp.float32), order)
+def _descends(parents: Array, u: Array, v: Array) -> Array:
+    """[B]: whether u lies in the subtree of v."""
+    if backend.tracing().wide:
+        ancestors = jnp.where(jnp.arange(len(parents))[:, None] == v, v, parents)
+        for _ in range(len(parents).bit_length()):
+            ancestors = _at(ancestors, ancestors)
+        return _at(ancestors, u) == v
+    top = lax.while_loop(
+        lambda top: ((top != 0) & (top != v)).any(), lambda top: jnp.where(top == v, v, _at(parents, top)), u
+    )
+    return top == v
 
 
 def _move(order: Array, parents: Array, key: Array) -> Array:
-    """Hangs v from u, or from u's parent, which favours hubs; or puts v on the edge above u.
-
-    The subtree of v comes along, or else stays behind with v's parent. Or all leaves beside v move to u.
-    """
+    """One of MOVES, for random vertices u and v."""
     batch = parents.shape[1]
     vertices = jnp.arange(len(parents))[:, None]
     v = 1 + noise.below(key, 0, order - 1, (batch,))
     u = noise.below(key, 1, order, (batch,))
     u = jnp.where(u == v, _at(parents, v), u)
     kind, alone = noise.uniform(key, 2, (2, batch))
-    top = lax.while_loop(
-        lambda top: ((top != 0) & (top != v)).any(), lambda top: jnp.where(top == v, v, _at(parents, top)), u
-    )
-    parents = jnp.where((parents == v) & ((alone < 0.5) | (top == v)), _at(parents, v), parents)
-    moved = jnp.where(vertices == v, jnp.where(kind < 0.35, u, _at(parents, u)), parents)
-    moved = jnp.where((vertices == u) & (u > 0) & (kind > 0.85), v, moved)
+    stays = (alone < MOVES.alone) | _descends(parents, u, v)
+    parents = jnp.where((parents == v) & stays, _at(parents, v), parents)
+    moved = jnp.where(vertices == v, jnp.where(kind < MOVES.hang, u, _at(parents, u)), parents)
+    moved = jnp.where((vertices == u) & (u > 0) & (kind > MOVES.hang_beside), v, moved)
     leaves = (vertices > 0) & (vertices < order) & (vertices != parents[:, None]).all(0)
     flock = leaves & (parents == _at(parents, v)) & (vertices != u)
-    return jnp.where(kind < 0.1, jnp.where(flock, u, parents), moved)
+    return jnp.where(kind < MOVES.flock, jnp.where(flock, u, parents), moved)
 
 
-@functools.cache
-def tree_coding(size: int) -> Coding:
-    return Coding(size - 1, size, _decode, _move, enter=_enter, leave=_leave)
+@dataclass(frozen=True)
+class TreeEncoding(MovingEncoding):
+    """Its tables are the order."""
+
+    size: int
+
+    @property
+    def symbols(self) -> int:  # type: ignore[override]
+        return self.size
+
+    def decode(self, tables: Array, words: Array) -> Graphs:
+        return self.decode_moved(tables, words % jnp.arange(1, self.size)[:, None])
+
+    def decode_moved(self, tables: Array, words: Array) -> Graphs:
+        vertices = jnp.arange(self.size)
+        up = (_parents(words)[:, None] == vertices[:, None]) & ((vertices > 0) & (vertices < tables))[
+            :, None, None
+        ]
+        return Graphs((up | up.swapaxes(0, 1)).astype(jnp.float32), tables)
+
+    def move(self, tables: Array, words: Array, key: Array) -> Array:
+        return _move(tables, _parents(words), key)[1:]
+
+    def tidy(self, words: np.ndarray) -> np.ndarray:
+        """Numbers the vertices by depth."""
+        columns = np.arange(words.shape[1])
+        parents = ancestors = np.vstack([0 * columns, words])
+        depth = np.minimum(np.arange(len(parents)), 1)[:, None] + 0 * columns
+        while ancestors.any():
+            depth, ancestors = depth + depth[ancestors, columns], ancestors[ancestors, columns]
+        by_depth = np.argsort(depth.astype(np.uint8), axis=0, kind="stable")
+        number = np.empty_like(by_depth)
+        number[by_depth, columns] = np.arange(len(parents))[:, None]
+        return number[parents[by_depth, columns], columns][1:].astype(np.uint8)
 
 
-class TreeSpace:
+class TreeSpace(Space):
     def __init__(self, size: int, order: int):
         self.name, self.order, self.length = f"trees n={order}", order, order - 1
-        self.coding, self.tables = tree_coding(size), np.int32(order)
+        self.encoding, self.capacity = TreeEncoding(size), size - 1
+
+    def tables(self, capacity: int) -> np.int32:
+        return np.int32(self.order)
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """A trunk of any size, from a path to a bush. The other vertices are leaves, at up to three hubs."""
@@ -84,18 +120,17 @@ class TreeSpace:
         in_trunk = np.where(straight, children - 1, rng.integers(children, size=straight.shape))
         hub = rng.integers(rng.integers(1, 4, count), size=straight.shape)
         leaves = rng.integers(trunk, size=(3, count))[hub, np.arange(count)]
-        words = np.where(children < trunk, in_trunk, leaves).astype(np.uint8)
-        return np.pad(words, ((0, self.coding.length - self.length), (0, 0)))
+        return np.where(children < trunk, in_trunk, leaves).astype(np.uint8)
 
     def graph(self, word: np.ndarray) -> np.ndarray:
         children = np.arange(1, self.order)
         matrix = np.zeros((self.order, self.order), int)
-        matrix[children, word[: self.length] % children] = 1
+        matrix[children, word % children] = 1
         return matrix + matrix.T
 
     def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A spanning tree, whose other components hang from the root."""
-        word = np.zeros(self.coding.length, np.uint8)
+        word = np.zeros(self.length, np.uint8)
         graph = nx.from_numpy_array(resize(matrix, self.order, rng))
         number = {vertex: i for i, vertex in enumerate(nx.dfs_preorder_nodes(graph))}
         for parent, child in nx.dfs_edges(graph):

@@ -1,0 +1,100 @@
+"""Which of a method's candidates go to the check, and the best graph among those that are no witness."""
+
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cem_jax import clock
+from cem_jax.checks.verdict import Verdict
+from cem_jax.engine import hosts
+from cem_jax.engine.plan import Plan
+from cem_jax.engine.protocols import Candidate
+from cem_jax.engine.tuning import TURNS
+
+_REMEMBERED = 10_000  # words that have been checked
+_TINY = 1e-7  # a threshold this small is "anything above equality"
+_MISFIT = Verdict(None, None, "no graph of a permitted order was found")
+
+
+class NearMiss(NamedTuple):
+    score: float
+    matrix: np.ndarray
+    structure: dict[str, Any]
+
+
+def judge_fully(plan: Plan, matrix: np.ndarray) -> Verdict:
+    """The check's verdict, with a score for a graph that is no witness even where the check gives none."""
+    verdict = plan.check(matrix)
+    return replace(verdict, score=plan.measure(matrix)) if plan.measure and not verdict.found else verdict
+
+
+class Judge:
+    def __init__(self, plan: Plan):
+        self._plan = plan
+        self._checked: set[tuple[str, int, bytes]] = set()
+        self._ties = self._turns_to_tie = 0
+        self.best: NearMiss | None = None
+
+    def check(self, matrix: np.ndarray, orders: range) -> Verdict:
+        """Host 0 decides, since the time may run out on one host and not on another."""
+        return hosts.from_leader(lambda: self._plan.check(matrix)) if len(matrix) in orders else _MISFIT
+
+    def examine(
+        self, candidate: Candidate, threshold: float, orders: range
+    ) -> tuple[np.ndarray, Verdict] | None:
+        """The candidate's graph and verdict, if it is worth a check and passes it."""
+        score, space, word = candidate
+        key = (space.name, space.order, word.tobytes())
+        if score < threshold:
+            self._consider(candidate)
+        if key in self._checked or (score < threshold and not self._is_a_tie_to_check(score, threshold)):
+            return None
+        if len(self._checked) > _REMEMBERED:
+            self._checked.clear()
+        self._checked.add(key)
+        matrix = space.graph(word)
+        try:
+            verdict = self.check(matrix, orders)
+        except clock.Expired:
+            self._consider(candidate)
+            raise
+        if not verdict.found:
+            # If the check bears out the score, its other reason for refusing the graph is worth showing.
+            true = math.isclose(self._plan.scale.score(verdict.score), score, rel_tol=TURNS.tie_width)
+            self._consider(candidate if true else candidate._replace(score=-math.inf))
+        return (matrix, verdict) if verdict.found else None
+
+    def _is_a_tie_to_check(self, score: float, threshold: float) -> bool:
+        """Rounding may hide a margin. But most ties are true equalities, so ever fewer are checked."""
+        self._turns_to_tie -= 1
+        if self._turns_to_tie > 0 or score < threshold - TURNS.tie_width * abs(threshold) - _TINY:
+            return False
+        self._ties += 1
+        self._turns_to_tie = TURNS.tie_interval + self._ties
+        return True
+
+    def _consider(self, candidate: Candidate) -> None:
+        score, space, word = candidate
+        if self.best is None or score > self.best.score:
+            self.best = NearMiss(score, space.graph(word), space.structure(word))
+
+    def near_miss(self, orders: range) -> tuple[NearMiss, Verdict]:
+        """The best graph, with what a check can say of it in the time that is left."""
+        if self.best is None:  # the search stopped before it had scored anything
+            space, _ = self._plan.plain(orders)[0]
+            self._consider(Candidate(-math.inf, space, space.sample(np.random.default_rng(0), 1)[:, 0]))
+        assert self.best
+        try:
+            matrix = self.best.matrix
+            verdict = (
+                hosts.from_leader(lambda: judge_fully(self._plan, matrix))
+                if len(matrix) in orders
+                else _MISFIT
+            )
+        except clock.Expired:
+            verdict = Verdict(
+                None, None, "undecided: the search ended before its check did; verify has no limit"
+            )
+        return self.best, verdict

@@ -1,0 +1,181 @@
+"""One search of one plan with one seed. A method proposes, and only the host's check accepts."""
+
+import contextlib
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cem_jax import backend, clock, limits
+from cem_jax.engine import hosts
+from cem_jax.engine.archive import Archive, Finding
+from cem_jax.engine.budget import Budget, Effort, remaining
+from cem_jax.engine.hybrid import Hybrid
+from cem_jax.engine.judge import Judge, NearMiss
+from cem_jax.engine.local import Local
+from cem_jax.engine.plan import ANY_SCORE, Plan
+from cem_jax.engine.protocols import Method, Turn
+from cem_jax.errors import InputError
+from cem_jax.history import History
+from cem_jax.settings import Settings
+
+_CHECKED_STARTS = 100
+
+
+def _method(plan: Plan, settings: Settings, seed: int) -> Method:
+    if settings.method == "cem":
+        from cem_jax.engine.paper import Paper  # flax is slow to import
+
+        return Paper(plan, settings, seed)
+    return (Local if settings.method == "local" else Hybrid)(plan, settings, seed)
+
+
+def validate(plan: Plan, settings: Settings) -> None:
+    """Refuses sizes that would not fit, before anything is allocated."""
+    if settings.method == "cem" or (settings.method == "hybrid" and settings.policy):
+        _method(plan, replace(settings, method="cem"), 0)
+    space, _ = plan.plain(plan.orders[-1:])[-1]
+    if 16 * settings.model_count * backend.fastest().walkers * space.capacity > limits.MEMORY_BYTES:
+        raise InputError(f"{settings.models} models of this order need over {limits.MEMORY_BYTES >> 30} GiB.")
+
+
+class Search:
+    def __init__(self, plan: Plan, settings: Settings, seed: int, interrupted: Callable[[], object] = bool):
+        self.plan, self.settings, self.seed, self._interrupted = plan, settings, seed, interrupted
+        self.archive, self._judge = Archive(plan, settings), Judge(plan)
+        self.effort, self.history = Effort(), History.empty(settings.model_count)
+        self.diversity = math.nan
+        self._peaks = np.full(settings.model_count, np.nan)  # each model's best value at the present orders
+        self._starts, self._unchecked = plan.starts, list(plan.starts[:_CHECKED_STARTS])
+        self._method: Method | None = None
+        self._saved: dict[str, np.ndarray] = {}  # for the method to begin from
+        self._exhausted = False
+
+    @property
+    def finished(self) -> str | None:
+        """Why there is nothing left to do, whatever the budget."""
+        if self.archive.complete:
+            wanted = self.settings.witnesses
+            return "it found a witness" if wanted == 1 else f"it collected {wanted} witnesses"
+        return "its spaces are small, and were searched many times over" if self._exhausted else None
+
+    @property
+    def budget(self) -> Budget:
+        last_find = max((witness.effort.seconds for witness in self.archive.witnesses), default=0)
+        return remaining(self.settings, self.effort, last_find)
+
+    @property
+    def over(self) -> bool:
+        return bool(self.finished) or self.budget.spent >= 1
+
+    def advance(self) -> list[Finding]:
+        """Gives the models a turn, and returns the new witnesses."""
+        found: list[Finding] = []
+        with (
+            clock.running(self.budget.seconds, self._interrupted) as watch,
+            contextlib.suppress(clock.Expired),
+        ):
+            if self._unchecked and not self.effort.generations:
+                self._check_starts(found)
+            elif turn := self._turn():
+                self._check_candidates(turn, watch, found)
+        self.effort = self._effort_by(watch)
+        return found
+
+    def _effort_by(self, watch: clock.Clock) -> Effort:
+        """With the time of the present turn so far, on the slowest host."""
+        seconds, compile_seconds = hosts.greatest(watch.seconds, watch.compile_seconds)
+        return self.effort.plus(Effort(seconds, compile_seconds))
+
+    def _check_starts(self, found: list[Finding]) -> None:
+        """A graph to start from may be a witness already."""
+        while self._unchecked and not self.finished:
+            matrix = self._unchecked.pop(0)
+            verdict = self._judge.check(matrix, self.archive.orders)
+            score = self.plan.scale.score(verdict.score)
+            witness = Finding(matrix, verdict, {"space": "given to start from"}, score, self.effort)
+            if verdict.found and self.accept(witness):
+                found.append(witness)
+
+    def _turn(self) -> Turn | None:
+        if self._method is None:
+            plan = replace(self.plan, orders=self.archive.orders, starts=self._starts)
+            method = _method(plan, self.settings, self.seed)
+            method.init(self.effort.generations, self._saved)
+            self._method = method
+        turn = self._method.step(self.budget.generations, self.archive.threshold, not self.archive.improving)
+        if turn is None:
+            self._exhausted = True
+            return None
+        self.effort = self.effort.plus(Effort(0, 0, turn.generations, turn.evaluations))
+        self.diversity = turn.diversity
+        values = np.where(turn.scores > ANY_SCORE, self.plan.scale.value(turn.scores), np.nan)
+        self._peaks = (np.fmax if self.plan.scale.sign > 0 else np.fmin)(self._peaks, values)
+        self.history.add(self.effort.generations, self._peaks)
+        return turn
+
+    def _check_candidates(self, turn: Turn, watch: clock.Clock, found: list[Finding]) -> None:
+        orders = self.archive.orders
+        for candidate in turn.candidates:
+            if self.finished or self.archive.orders != orders:
+                return
+            if passed := self._judge.examine(candidate, self.archive.threshold, orders):
+                score, space, word = candidate
+                effort = self._effort_by(watch)
+                witness = Finding(
+                    *passed, space.structure(word), float(self.plan.scale.untied(score)), effort
+                )
+                if self.accept(witness):
+                    found.append(witness)
+
+    def accept(self, witness: Finding) -> bool:
+        """Takes in a checked witness. If the orders change, the method starts again, from that graph."""
+        orders = self.archive.orders
+        accepted = self.archive.add(witness)
+        if self.archive.orders != orders:
+            self._starts, self._method, self._saved, self._judge.best = [witness.matrix], None, {}, None
+            self._peaks = np.full_like(self._peaks, np.nan)
+        return accepted
+
+    def outcome(self) -> Finding:
+        """The last witness or, without one, the best graph; with the effort of the whole search."""
+        if witnesses := self.archive.witnesses:
+            return replace(witnesses[-1], effort=self.effort)
+        with clock.running(max(0, self.budget.seconds), self._interrupted):
+            (score, matrix, structure), verdict = self._judge.near_miss(self.archive.orders)
+        return Finding(matrix, verdict, structure, score, self.effort)
+
+    def save(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """A checkpoint, as JSON and arrays. The witnesses are not in it: each was saved when it was found."""
+        saved = self._method.save() if self._method else self._saved
+        arrays = {f"method/{name}": array for name, array in saved.items()}
+        arrays |= {"history/generations": self.history.generations, "history/scores": self.history.scores}
+        facts = self.effort._asdict() | {"orders": [self.archive.orders.start, self.archive.orders.stop]}
+        if best := self._judge.best:
+            arrays["best"] = best.matrix.astype(np.uint8)
+            facts |= {"best_rank": best.score, "best_structure": best.structure}
+        return facts, arrays
+
+    def load(
+        self, witnesses: list[Finding], checkpoint: tuple[dict[str, Any], dict[str, np.ndarray]] | None
+    ) -> None:
+        """Carries on from the checked witnesses of an earlier run, and its checkpoint if it has one."""
+        for witness in witnesses:
+            self.accept(witness)
+            self.effort = witness.effort
+        if checkpoint is None:
+            return
+        facts, arrays = checkpoint
+        if not self.finished or facts["generations"] > self.effort.generations:
+            self.effort = Effort(*(facts[name] for name in Effort._fields))
+        self.history = History(arrays["history/generations"], arrays["history/scores"])
+        if range(*facts["orders"]) == self.archive.orders:
+            self._saved = {n.removeprefix("method/"): a for n, a in arrays.items() if n.startswith("method/")}
+            if len(self.history.scores):
+                self._peaks = self.history.scores[-1].astype(float)
+            if "best" in arrays:
+                self._judge.best = NearMiss(
+                    facts["best_rank"], arrays["best"].astype(int), facts["best_structure"]
+                )

@@ -1,0 +1,115 @@
+"""The engine's tuning constants. They are the same for every problem.
+
+Work is measured in estimated nanoseconds of one CPU core, never by a clock, so that a run repeats.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Turns:
+    shortest: float = 2e6  # work for each model at first, so that finds come soon
+    longest: float = 20e6
+    growth: float = 1 / 300  # between those, the share of all the work so far
+    least_steps: int = 6
+    wide_steps: tuple[int, int] = (16, 1000)  # the range of a turn's steps on an accelerator
+    models_a_core: int = 4  # in one call of a program; the clock is read between calls
+    hurried: int = 8  # times that a turn may end early at a candidate. If they fail, it stops doing so
+    candidates: int = 24  # for the check, spread from the highest score to the lowest
+    tie_interval: int = 8  # turns between checks of a graph that only ties; one more after each
+    tie_width: float = 1e-5  # of a tie, relative to the threshold
+
+
+@dataclass(frozen=True)
+class Fusing:
+    """A walk starts step by step, on programs that any formula can share. Later its loop is compiled."""
+
+    patience: float = 1e9  # the work that one walk may waste on stepping: nearly what compiling takes
+    patience_in_all: float = 2.5e9  # and all the walks of a search together,
+    patience_for_a_target: float = 0.3e9  # or this, since a target for an objective is seldom easy,
+    share_of_limit: float = 0.25  # and at most this share of a time limit
+    waste: float = 3000  # on each graph that is stepped, beside what the score adds on the host,
+    waste_a_pair: float = 3  # plus this for each pair of vertices,
+    waste_by_cost: float = 3  # plus this many times the score's own cost
+    models: int = 8  # that step together
+    walkers: int = 32  # for each: with so few steps to spend, going far matters more than going wide
+    shared_step: float = 3e6  # the work of a step from which it pays to split it among the cores
+    dearest: float = 5e7  # the work of one model's step beyond which the loop is never compiled
+    dearest_generation: float = 2e8  # and likewise of one network's generation
+    shortest_turn: float = 8e6  # the work for each model that repays a call of a compiled loop
+    call_seconds: float = 0.25  # that one call of a compiled loop should take at most
+
+
+@dataclass(frozen=True)
+class Annealing:
+    accepted: tuple[float, float] = (0.001, 0.03)  # the range of the shares of losses that walkers accept
+    cooling: float = 0.04  # the fall in temperature on accepting a loss
+    first_temperature: float = 0.1  # relative to the first loss
+    memory: float = 0.95  # of the running mean of the losses
+    noise: float = 1e-4  # a loss this far below that mean is rounding
+    surprise: float = 1e3  # and one this far above it starts the walker's estimates again
+    pressure: float = 0.002  # the change of the penalty on each step
+    least_penalty: float = 1e-3  # relative to the mean loss
+    greatest_penalty: float = 1e22
+    few_walkers: int = 4  # where a batch is no quicker than its graphs in turn:
+    slow_score: float = 1e5  # at this work for a graph,
+    large_order: int = 96  # or above this order
+
+
+@dataclass(frozen=True)
+class Tabu:
+    least_tenure: int = 3  # steps for which a position is tabu
+    extra_tenure: int = 4  # and up to so many more, or if that is more,
+    tenure: tuple[float, float] = (0.02, 0.2)  # a share of the length, which each turn draws from this range
+    overrun: int = 10  # times its work, which a turn may take to reach a local optimum
+    longest_step: float = 1e8  # work, after which a step takes the best move that it has seen
+    on_host: float = 5e9  # work before an accelerator is worth compiling for
+
+
+@dataclass(frozen=True)
+class Restarts:
+    patience: int = 30  # steps without a better word, for each symbol of the word
+    impatient: int = 4  # one walker in so many waits only `patience` steps in all, and so tries many starts
+    progress: float = 1e-5  # the relative gain that counts as better
+    at_equality: int = 60  # steps in which a walker that meets the bound with equality may still pass it
+    from_best: float = 0.5  # the share of restarts that begin at the model's best word
+    from_start: float = 0.75  # the share of fresh words that come from the graphs to start from
+    from_known: int = 4  # in a space whose best word is known, one new walker in so many begins there
+
+
+@dataclass(frozen=True)
+class Scheduling:
+    newcomers: float = 0.3  # the share of a family's work for spaces not yet tried
+    relaxed: float = 0.15  # the share for near misses, searched again with less symmetry
+    leaders: float = 0.25  # the share of a family's spaces whose best graphs count as near misses
+    with_walkers: int = 24  # spaces in a family; the rest keep only their best word, to bound the memory
+    most_spaces: int = 400  # in a family; the worst make way for newcomers
+    exhausted: int = 30  # a space is left after this many times as many scores as it has words
+    remembered: int = 64  # spaces whose best word goes into a checkpoint
+
+
+@dataclass(frozen=True)
+class Networks:
+    chunk: float = 240e6  # work between two visits to the host, for all models together
+    group: float = 1.5e8  # the work of one core in one call; the clock is read between calls
+    most_generations: int = 50  # in a chunk
+    passing: int = 32  # samples of a generation that are watched for a score at the threshold
+    samples_at_once: int = 256  # as many as fit a CPU's cache
+    elites_at_once: int = 32
+
+
+@dataclass(frozen=True)
+class Hybrid:
+    head_start: float = 1.5e10  # work for the walkers alone: twice what compiling the networks costs
+    least_share: float = 0.05  # of the work, for the networks
+    first_share: float = 0.15
+    greatest_share: float = 0.6
+    adaptation: float = 0.4  # the share's step toward the side that last improved the best score
+    decay: float = 0.01  # and its step toward the least, at each of the networks' turns
+    patience: int = 150  # stalled generations before a network restarts,
+    patience_if_alike: int = 30  # or these once its samples are alike,
+    alike: float = 0.02  # which they are when they differ in this share of their symbols
+
+
+TURNS, FUSING, ANNEALING, TABU = Turns(), Fusing(), Annealing(), Tabu()
+RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()

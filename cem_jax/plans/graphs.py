@@ -1,0 +1,59 @@
+"""The plan for a claim or an objective, given as a formula or as the user's function."""
+
+import functools
+import math
+from dataclasses import replace
+
+from cem_jax.checks.problems import check
+from cem_jax.checks.rounding import LEAST_MARGIN
+from cem_jax.engine.plan import Plan, Scale
+from cem_jax.errors import InputError
+from cem_jax.functions import Function
+from cem_jax.notation.records import Comparison, GraphProblem
+from cem_jax.options import PlanOptions
+from cem_jax.plans.graph_spaces import GraphSpaces
+from cem_jax.scores import slopes
+from cem_jax.scores.formulas import FAILS_AT_EQUALITY, FormulaScore
+from cem_jax.scores.functions import JaxScore, PythonScore
+from cem_jax.scores.score import Score
+
+_ABOVE_ZERO = 1e-30
+
+
+def graph_plan(problem: GraphProblem, options: PlanOptions, siblings: tuple[GraphProblem, ...] = ()) -> Plan:
+    """`siblings` are formulas on the same class, this one included, that share their compiled loops."""
+    subject, flat = problem.subject, False
+    if isinstance(subject, Function):
+        if options.n is None:
+            raise InputError("A function needs n, an order or a range of orders.")
+        python = PythonScore(problem, subject)
+
+        @functools.cache
+        def score_at(order: int) -> Score:
+            return JaxScore(problem, subject, order) if subject.takes == "jax" else python
+
+        spaces = GraphSpaces(options, score_at, lambda size: None, quotients=False)
+    else:
+        score = FormulaScore(problem, siblings)
+        quotients, flat = all(invariant.quotients for invariant in score.invariants), score.flat
+        spaces = GraphSpaces(options, lambda order: score, score.cost_at, quotients)
+
+    scale = _scale(problem, flat)
+    if scale.open_ended and (options.smallest or options.n is None):
+        raise InputError("An objective without a --target needs --n, and cannot take --smallest.")
+    plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(check, problem))
+    least = 2 if len(plan.orders) == 1 and spaces.free else plan.orders[0]
+    return replace(plan, onward=lambda _, found: range(least, found)) if options.smallest else plan
+
+
+def _scale(problem: GraphProblem, flat: bool) -> Scale:
+    if isinstance(problem.subject, Comparison):
+        return Scale(0.0 if problem.subject.operator in FAILS_AT_EQUALITY else _ABOVE_ZERO, tight=0.0)
+    if problem.role == "claim":
+        return Scale(LEAST_MARGIN)
+    scale = Scale(sign=problem.sign, whole=flat, comparable=True)
+    if problem.target is None:
+        return scale
+    if flat:
+        return replace(scale, threshold=math.ceil(problem.sign * problem.target) - float(slopes.TIE_BREAK))
+    return replace(scale, threshold=scale.score(float(problem.target)))

@@ -1,1 +1,0 @@
-"""Problems: each joins spaces, a score and a check."""

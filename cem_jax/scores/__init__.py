@@ -1,0 +1,1 @@
+"""Scores: each ranks a batch of graphs, inside a compiled program or from the host."""

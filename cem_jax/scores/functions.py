@@ -1,0 +1,157 @@
+"""The score of a user's own function. One record serves one call of the library, so none is ever stale."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from cem_jax import clock
+from cem_jax.checks.rounding import RELATIVE_ERROR
+from cem_jax.errors import InputError
+from cem_jax.folds import namespace
+from cem_jax.functions import Function, as_float, call, jax_on_host
+from cem_jax.invariants.batches import Graphs
+from cem_jax.invariants.connectivity import unreached
+from cem_jax.notation.records import GraphProblem
+from cem_jax.programs import Devices, fetch
+from cem_jax.scores.score import WALL, Score, Scores, compress, reaching, told_apart
+
+_PYTHON_COST = 1e5  # nanoseconds
+_ERROR_32 = 1e-5  # relative
+
+
+def _unreached(directed: bool, graphs: Graphs) -> jax.Array:
+    return unreached(graphs, directed)
+
+
+@dataclass(frozen=True, eq=False)
+class _FunctionScore(Score):
+    problem: GraphProblem
+    function: Function
+
+    def _scores(self, margin: Any, size: Any, apart: Any, error: float) -> Scores:
+        """Given the function's value or the difference of its sides, and the size of what it returned."""
+        xp, problem = namespace(margin), self.problem
+        score = problem.sign * margin
+        if problem.role == "claim":
+            score = xp.where(xp.abs(score) < error * size, 0, score)
+        elif problem.target is not None:
+            score = reaching(score, float(problem.sign * problem.target), error * size)
+        # A graph on which the function fails becomes a candidate, whose check reports the failure.
+        scores = Scores(xp.where(xp.isnan(score), WALL, compress(score)), xp.zeros_like(score))
+        return scores.connected(apart).finite()
+
+    def _apart(self, batches: Graphs, devices: Devices) -> np.ndarray:
+        """[M, B]: not 0 for the graphs that must be connected and are not."""
+        graphs = self.problem.graphs
+        if graphs.connected:
+            return fetch(devices.run(_unreached, (graphs.directed,), (batches,)))
+        return np.zeros((len(batches.order), batches.adjacency.shape[-1]))
+
+
+class PythonScore(_FunctionScore):
+    """A function in NumPy or networkx, called one graph at a time."""
+
+    def cost(self, space: Any) -> float:
+        return _PYTHON_COST + space.order**3
+
+    def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
+        return False
+
+    def __call__(self, batch: Graphs) -> Scores:
+        """For a user's own compiled loop, which has to call back."""
+
+        def on_host(adjacency: np.ndarray, order: np.ndarray, apart: np.ndarray) -> np.ndarray:
+            batch = Graphs(np.asarray(adjacency)[None], np.asarray(order)[None])  # type: ignore[arg-type]
+            return np.array(self._call(batch, np.asarray(apart)[None]), np.float32)[:, 0]
+
+        graphs = self.problem.graphs
+        apart = unreached(batch, graphs.directed) * graphs.connected
+        shape = jax.ShapeDtypeStruct((2, len(apart)), jnp.float32)
+        return Scores(*jax.pure_callback(on_host, shape, *batch, apart, vmap_method="sequential"))
+
+    def on_host(self, batches: Graphs, devices: Devices) -> Scores:
+        return self._call(fetch(batches), self._apart(batches, devices))
+
+    def _call(self, batches: Any, apart: np.ndarray) -> Scores:
+        margins, sizes = np.zeros((2, *apart.shape))
+        margins[:] = -self.problem.sign * np.inf  # for the graphs that there is no time for
+        for count, (model, i) in enumerate(np.argwhere(apart == 0)):
+            if clock.expired() if count else clock.overdue():
+                break
+            n = batches.order[model]
+            try:
+                sides = call(self.function, batches.adjacency[model, :n, :n, i], self.problem.graphs.directed)
+            except Exception:  # the check calls it again, and says what went wrong
+                sides = [np.nan]
+            margins[model, i] = as_float(sides[0] - sum(sides[1:]))
+            sizes[model, i] = sum(abs(side) for side in sides if isinstance(side, float))
+        with np.errstate(all="ignore"):
+            return self._scores(margins, np.nan_to_num(sizes, posinf=0), apart, RELATIVE_ERROR)
+
+
+@dataclass(frozen=True, eq=False)
+class JaxScore(_FunctionScore):
+    """A function in JAX, on graphs of one order."""
+
+    order: int
+    _compiled: dict[tuple, Any] = field(default_factory=dict, compare=False)
+
+    def cost(self, space: Any) -> float:
+        return self.order**3 + space.encoding.cost
+
+    def __call__(self, batch: Graphs) -> Scores:
+        graphs = self.problem.graphs
+        margin, size = self._traced(batch.adjacency[: self.order, : self.order])
+        apart = unreached(batch, graphs.directed) if graphs.connected else 0.0
+        return self._scores(margin, size, apart, _ERROR_32)
+
+    def on_host(self, batches: Graphs, devices: Devices) -> Scores:
+        with np.errstate(all="ignore"):
+            return self._scores(
+                *self._call(batches, np.float64), self._apart(batches, devices), RELATIVE_ERROR
+            )
+
+    def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
+        batches, _ = sample()
+        (margin, size), (rough, _) = (self._call(batches, dtype) for dtype in (np.float64, np.float32))
+        with np.errstate(all="ignore"):
+            return told_apart(margin, 1e-9 * size, 2 * np.abs(rough - margin) + _ERROR_32 * size)
+
+    def _call(self, batches: Graphs, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+        adjacency: np.ndarray = np.asarray(batches.adjacency)[:, : self.order, : self.order].astype(dtype)
+        key = (adjacency.shape, dtype)
+        with jax_on_host(dtype):
+            if key not in self._compiled:
+                with clock.compiling():
+                    self._compiled[key] = jax.jit(self._traced).lower(adjacency[0]).compile()
+            values = []
+            for graphs in adjacency:
+                clock.poll()
+                values.append(jax.device_get(self._compiled[key](graphs)))
+        margins, sizes = np.array(values, np.float64).swapaxes(0, 1)
+        return margins, sizes
+
+    def _traced(self, adjacency: jax.Array) -> tuple[jax.Array, jax.Array]:
+        name = self.function.name
+        try:
+            with jax.default_matmul_precision("highest"):
+                returned = jax.vmap(lambda matrix: self.function.function(matrix), -1)(adjacency)
+        except Exception as error:
+            first_line = str(error).partition("\n")[0]
+            raise InputError(
+                f"Your function {name} raised {type(error).__name__}: {first_line}\n"
+                'If it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
+            ) from error
+        pair = self.problem.role == "claim" and isinstance(returned, tuple) and len(returned) == 2
+        sides = list(returned) if pair else [returned]
+        if any(
+            getattr(side, "shape", None) != adjacency.shape[-1:] or jnp.iscomplexobj(side) for side in sides
+        ):
+            shapes = jax.tree.map(lambda array: f"{array.dtype}{list(array.shape[1:])}", returned)
+            raise InputError(f"Your function {name} returned {shapes}, not one real number.")
+        sides = [side.astype(adjacency.dtype) for side in sides]
+        return sides[0] - sum(sides[1:]), jnp.nan_to_num(sum(map(jnp.abs, sides)), posinf=0)
