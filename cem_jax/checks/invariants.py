@@ -118,6 +118,11 @@ def transmission(graph: Graph) -> np.ndarray:
 
 
 @exact
+def triangles(graph: Graph) -> np.ndarray:
+    return np.array(list(nx.triangles(graph.networkx).values()))
+
+
+@exact
 def wiener(graph: Graph) -> int:
     return graph.distances.sum() // (1 if graph.directed else 2)
 

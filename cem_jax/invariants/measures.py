@@ -190,6 +190,12 @@ def transmission(batch: GraphMeasures) -> Array:
 
 
 @batched
+def triangles(batch: GraphMeasures) -> Array:
+    common = bits.cardinality(batch.rows[:, :, None] & batch.rows[:, None])
+    return (batch.arcs * common).sum(1) / 2
+
+
+@batched
 def wiener(batch: GraphMeasures) -> Array:
     return transmission(batch).sum(0) / (1 if batch.directed else 2)
 

@@ -140,6 +140,7 @@ _RECORDS = (
     Invariant(
         "transmission", "The sum of the distances from it", "vertex", digraphs=True, cost=(_DISTANCES,)
     ),
+    Invariant("triangles", "The triangles through it", "vertex", cost=(Cost("triangles", 0.3, 2),)),
 )
 INVARIANTS = {invariant.name: invariant for invariant in _RECORDS}
 
