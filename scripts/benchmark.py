@@ -1,40 +1,204 @@
-"""Prints this machine's throughput as a Markdown table. Runs on a CPU, GPU or TPU.
+"""Measures the tables of benchmark_cases.py, and prints them or writes them into docs/benchmarks.md.
 
-python scripts/benchmark.py [--models 8 256] [--seconds 2] [--only TEXT]
+python scripts/benchmark.py [--only MEASURE ...] [--python PYTHON ...] [--baseline CHECKOUT] [--write]
+
+Tables that compare releases run under each Python, and the others under the first.
+Run nothing else meanwhile.
 """
 
 import argparse
-import itertools
+import contextlib
+import io
+import math
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
 
-import cem_jax
-from cem_jax import backend
+import networkx as nx
+from benchmark_cases import FREE, INTRODUCTION, STEADY, TABLES, Table
+from measuring import ROOT, Setup, header, row, run, success
 
-CASES = {
-    "bound 41, n=20": {"conj": 41, "n": 20, "space": "graphs"},
-    "bound 44, quotients": {"conj": 44, "space": "quotients"},
-    "second eigenvalue, n=30": {"maximize": "adjacency_eigenvalue(2)", "n": 30, "space": "graphs"},
-    "(B4,B5), n=19": {"avoid": "B4,B5", "n": 19},
-    "(K4,K5), n=25": {"avoid": "K4,K5", "n": 25},
+PAGE = ROOT / "docs/benchmarks.md"
+FILES = {
+    "petersen.g6": [nx.petersen_graph()],
+    "many.g6": [nx.gnp_random_graph(12, 0.4, seed) for seed in range(2000)],
+    "large.g6": [nx.connected_watts_strogatz_graph(600, 6, 0.2, seed=0)],
+    "paley.g6": [nx.Graph(nx.paley_graph(101))],
 }
 
 
+def describe(python: str) -> str:
+    return run("print(__import__('cem_jax.backend').backend.describe())", Setup(python)).output.strip()
+
+
+class Benchmarks:
+    """Each public method prints the table of its name."""
+
+    def __init__(self, args: argparse.Namespace):
+        self._args, self._setup = args, Setup(args.python[0])
+
+    def _releases(self, python: str) -> list[Setup]:
+        return [Setup(python, checkout) for checkout in (self._args.baseline, ROOT) if checkout]
+
+    def _compare(self, cases: list[str], measure: Callable[[str, Setup], float], form: str) -> None:
+        """Each release under each Python, and the ratio of the new to the old."""
+        versions = [describe(python).split(",")[0] for python in self._args.python]
+        names = ["{}: 0.1.0", "now", "ratio"] if self._args.baseline else ["{}"]
+        header("Case", *(name.format(version) for version in versions for name in names))
+
+        def cells(case: str) -> Iterator[str]:
+            for python in self._args.python:
+                figures = [measure(case, setup) for setup in self._releases(python)]
+                yield from map(form.format, figures)
+                yield from (f"{figures[-1] / old:.2f}" for old in figures[:-1])
+
+        for case in cases:
+            row(f"`{case}`", *cells(case))
+
+    def from_cold(self, cases: list[str]) -> None:
+        def seconds(case: str, setup: Setup) -> float:
+            return median(
+                run(f"{case} --seed={seed}", setup).seconds
+                for seed in range(1 if "time_limit" in case else 3)
+            )
+
+        self._compare(cases, seconds, "{:.1f}")
+
+    def from_warm(self, cases: list[str]) -> None:
+        with tempfile.TemporaryDirectory() as cache:
+            for python in self._args.python:
+                run(cases[0], Setup(python, cache=cache))
+            self._compare(
+                cases[1:],
+                lambda case, setup: run(case, setup._replace(cache=cache, from_jax=True)).seconds,
+                "{:.1f}",
+            )
+
+    def many_claims(self, cases: list[str]) -> None:
+        header("Release", "Claims", "Median s a claim", "MiB after the tenth", "MiB at the end")
+        for python in self._args.python:
+            for setup in self._releases(python):
+                name, count = ("now", 300) if setup.checkout == ROOT else ("0.1.0", 12)
+                figures = run(f"{cases[0]} {count}", setup).output.split()
+                row(f"{name}, {describe(python).split(',')[0]}", count, *figures)
+
+    def overshoot(self, cases: list[str]) -> None:
+        def cell(case: str, setup: Setup) -> str:
+            process = run(f"{case} --nopictures", setup._replace(timeout=45))
+            if process.seconds == math.inf:
+                return "stopped at 45"
+            return f"{process.seconds:.1f} ({process.seconds - process.total('compile_seconds'):.1f})"
+
+        header("Case", *["0.1.0"] * bool(self._args.baseline), "Now")
+        for case in cases:
+            row(f"`{case}`", *(cell(case, setup) for setup in self._releases(self._setup.python)))
+
+    def rates(self, cases: list[str]) -> None:
+        def rate(case: str, setup: Setup) -> float:
+            budget = f"stop_on_find=False, time_limit=2, models={self._args.models}, quiet=True"
+            results = run(f"sweep({case}, {budget}, seeds='0-1')", setup).results
+            return max(result["evaluations"] / result["seconds"] for result in results)
+
+        self._compare(cases, rate, "{:,.0f}")
+
+    def against_rlgt(self, cases: list[str]) -> None:
+        def ours(case: str) -> tuple[float, float]:
+            flags = case.removesuffix(" (one core)")
+            process = run(f"{STEADY} {flags}", self._setup._replace(cores=1 if flags != case else None))
+            return process.rate, process.mebibytes
+
+        # The runs take turns, so that a slow minute of the machine falls on all of them.
+        rounds = [(self._rlgt_rate(), [ours(case) for case in cases]) for _ in range(3)]
+        header("Run", "Graphs a second", "Times RLGT", "Peak MiB")
+        row("RLGT", f"{median(theirs for theirs, _ in rounds):,.0f}", 1, "")
+        for i, case in enumerate(cases):
+            rates, sizes = zip(*(figures[i] for _, figures in rounds))
+            ratio = median(rate / theirs for rate, (theirs, _) in zip(rates, rounds))
+            row(f"`{case}`", f"{median(rates):,.0f}", f"{ratio:.0f}", f"{median(sizes):.0f}")
+
+    def _rlgt_rate(self) -> float:
+        """One single-threaded process on each core, all at once."""
+        if not self._args.rlgt:
+            return math.nan
+        environment = {k: v for k, v in os.environ.items() if "OPENBLAS" not in k} | {"OMP_NUM_THREADS": "1"}
+        command = [self._args.rlgt, str(ROOT / "scripts/rlgt_baseline.py"), "5"]
+        pinned = [["taskset", "-c", str(core), *command] for core in os.sched_getaffinity(0)]
+        processes = [subprocess.Popen(line, stdout=subprocess.PIPE, env=environment) for line in pinned]
+        return sum(float(process.communicate()[0]) for process in processes)
+
+    def _success(self, case: str, method: str, seeds: int, seconds: float) -> str:
+        budget = f"method='{method}', seeds=range({seeds}), time_limit={seconds}"
+        return success(run(f"sweep({case}, {FREE}, {budget}, quiet=True)", self._setup).results)
+
+    def paper(self, cases: list[str]) -> None:
+        header("Case", "cem")
+        for case in cases:
+            row(f"`{case}`", self._success(case, "cem", 3, 60))
+
+    def methods(self, cases: list[str]) -> None:
+        header("Case", "hybrid", "local", "cem")
+        for case in cases:
+            budgets = [("hybrid", 5, 20), ("local", 5, 20), ("cem", 3, 5)]
+            row(f"`{case}`", *(self._success(case, *budget) for budget in budgets))
+
+    def commands(self, cases: list[str]) -> None:
+        header("`python -m experiments.`...", "Found", "n", "Score", "Search, s", "Process, s")
+        for case in cases:
+            process = run(case, self._setup)
+            first, *others = process.results
+            graph = ("", "") if others else (first["n"], f"{first['score']:.4g}")
+            times = f"{process.total('seconds'):.2f}", f"{process.seconds:.1f}"
+            row(f"`{case}`", f"{process.total('found')}/{len(process.results)}", *graph, *times)
+
+    def calls(self, cases: list[str]) -> None:
+        files = {name: b"".join(map(nx.to_graph6_bytes, graphs)) for name, graphs in FILES.items()}
+        header("Command or call", "Process, s")
+        for case in cases:
+            process = run(case, self._setup, files)
+            missed = not all(result["found"] for result in process.results)
+            row(f"`{case}`", f"{process.seconds:.1f}" + ", nothing found" * missed)
+
+    def invariants(self, cases: list[str]) -> None:
+        print(run(cases[0], self._setup._replace(cores=1)).output, end="")
+
+    def outcomes(self, cases: list[str]) -> None:
+        header("Script", "Outcome")
+        for case in cases:
+            row(f"`{case}`", run(case, self._setup).output.strip())
+
+
+def section(table: Table, benchmarks: Benchmarks, machine: str) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        getattr(benchmarks, table.measure)(table.cases)
+    return f"## {table.title}\n\n{table.text}\n{printed.getvalue()}\n{machine}\n"
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", type=int, nargs="+", default=[backend.layout().models])
-    parser.add_argument("--seconds", type=float, default=2)
-    parser.add_argument("--only", default="", help="run the rows that hold this text")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=[table.measure for table in TABLES])
+    parser.add_argument("--python", nargs="+", default=[sys.executable])
+    parser.add_argument("--baseline", type=Path, help="a checkout of version 0.1.0")
+    parser.add_argument("--rlgt", help="a Python that has rlgt==1.0.1 and torch")
+    parser.add_argument("--models", type=int, help="for the sustained rates")
+    parser.add_argument("--write", action="store_true", help="replace these tables of the page")
     args = parser.parse_args()
-    print(backend.describe())
-    print("\n| Problem | Method | Models | Graphs a second | Compilation, s |\n|---|---|--:|--:|--:|")
-    for (name, case), method, models in itertools.product(CASES.items(), ("cem", "local"), args.models):
-        row = f"| {name} | {method} | {models} |"
-        if args.only in row and (method, case.get("space")) != ("cem", "quotients"):
-            options = {"method": method, "models": models, "symmetry": "none", "stop_on_find": False}
-            warm_up = cem_jax.search(**case, **options, generations=1, quiet=True)
-            result = cem_jax.search(**case, **options, time_limit=args.seconds, quiet=True)
-            print(
-                f"{row} {result.evaluations / result.seconds:,.0f} | {warm_up.compile_seconds:.1f} |",
-                flush=True,
+
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = f"{processor[1] if processor else 'An unknown processor'}; {describe(args.python[0])}."
+    for table in TABLES:
+        if args.only and table.measure not in args.only:
+            continue
+        print(text := section(table, Benchmarks(args), machine), flush=True)
+        if args.write:
+            parts = re.split(r"(?m)^(?=## )", PAGE.read_text("utf-8"))
+            kept = {part.partition("\n")[0][3:]: part.strip() + "\n" for part in parts} | {table.title: text}
+            PAGE.write_text(
+                "\n".join([INTRODUCTION, *(kept[t.title] for t in TABLES if t.title in kept)]), "utf-8"
             )
 
 

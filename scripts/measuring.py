@@ -1,38 +1,100 @@
-"""What the benchmarks share."""
+"""Runs one case in a process of its own, and prints Markdown tables."""
 
 import json
 import math
 import os
+import shlex
 import statistics
 import subprocess
-import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
 
+ROOT = Path(__file__).parent.parent
+
+# A case that is no command is Python. If its value holds results, they are saved as a command's would be.
+_CALL = """
+import json, cem_jax, networkx as nx
+{imports}
+value = {case}
+results = [r for r in (value if isinstance(value, list) else [value]) if hasattr(r, "to_json")]
+open("results.jsonl", "w").writelines(json.dumps(r.to_json()) + "\\n" for r in results)
+"""
+_AFTER_JAX = """
+import jax, runpy, sys, time
+open("imported", "w").write(str(time.time()))
+sys.argv = sys.argv[1:]
+runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+"""
+_NAMES = ("search", "sweep", "verify", "read_graphs", "cross_entropy", "Function")
+
+
+class Setup(NamedTuple):
+    python: str
+    checkout: Path = ROOT
+    cache: str = ""  # a folder; empty for none
+    cores: int | None = None
+    from_jax: bool = False  # whether the clock starts once JAX is imported
+    timeout: float = 600
+
 
 class Process(NamedTuple):
-    seconds: float  # of the whole process
-    first_generation: float  # seconds until it was reported
+    seconds: float  # infinite if it was stopped
     mebibytes: float  # at the peak
     results: list[dict]
+    output: str
+
+    def total(self, key: str) -> float:
+        return sum(result[key] for result in self.results)
+
+    @property
+    def rate(self) -> float:
+        return self.total("evaluations") / self.total("seconds")
 
 
-def run_command(name: str, *flags: str, cores: int | None = None) -> Process:
-    """Runs `python -m experiments.NAME FLAGS` into a scratch folder, on some or all cores."""
-    with tempfile.TemporaryDirectory() as folder:
-        pin = ["taskset", "-c", f"0-{cores - 1}"] if cores else []
-        command = [*pin, sys.executable, "-m", f"experiments.{name}", *flags, f"--out={folder}"]
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            reports = [
-                time.perf_counter() - start for line in process.stdout or () if " s: generation" in line
-            ]
-            usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - start
-        results = [json.loads(line) for line in Path(folder, "results.jsonl").read_text().splitlines()]
-    return Process(seconds, reports[0], usage.ru_maxrss / 1024, results)
+def _arguments(case: str, from_jax: bool) -> list[str]:
+    name, *flags = case.split(" ", 1)
+    if name in ("laplacian", "ramsey", "conjecture", "verify"):
+        flags = [*shlex.split(flags[0]), *["--out=."] * (name != "verify")]
+        return [*(["-c", _AFTER_JAX] if from_jax else ["-m"]), f"experiments.{name}", *flags]
+    if name.endswith(".py"):
+        return [str(ROOT / "scripts" / name), *shlex.split("".join(flags))]
+    imports = [f"from cem_jax import {name}" for name in _NAMES if f"{name}(" in case]
+    return ["-c", _CALL.format(imports="\n".join(imports + ["import jax"] * ("jax." in case)), case=case)]
+
+
+def run(case: str, setup: Setup, files: dict[str, bytes] | None = None) -> Process:
+    """A case is a command without its `python -m experiments.`, a script, or a call of the library."""
+    pin = ["taskset", "-c", f"0-{setup.cores - 1}"] if setup.cores else []
+    path = os.pathsep.join([str(setup.checkout), os.environ.get("PYTHONPATH", "")])
+    environment = os.environ | {"PYTHONPATH": path, "CEM_JAX_CACHE": setup.cache}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, content in (files or {}).items():
+            (folder / file).write_bytes(content)
+        command, start = [*pin, setup.python, *_arguments(case, setup.from_jax)], time.time()
+        with subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+        ) as child:
+            (timer := threading.Timer(setup.timeout, child.kill)).start()
+            output = child.stdout.read()
+            _, status, usage = os.wait4(child.pid, 0)
+            timer.cancel()
+        end = time.time() if time.time() - start < setup.timeout else math.inf
+        if end < math.inf and os.waitstatus_to_exitcode(status) not in (0, case.startswith("verify ")):
+            raise RuntimeError(f"{case} failed")
+        start = float((folder / "imported").read_text()) if setup.from_jax else start
+        lines = (folder / "results.jsonl").read_text().splitlines() if any(folder.glob("results.*")) else []
+    return Process(end - start, usage.ru_maxrss / 1024, list(map(json.loads, lines)), output)
+
+
+def success(results: list[dict]) -> str:
+    """How many searches found a witness, and their median time. A miss counts as infinitely long."""
+    times = [result["seconds"] if result["found"] else math.inf for result in results]
+    found, median = sum(map(math.isfinite, times)), statistics.median(times)
+    return f"{found}/{len(times)}" + (f", {median:.2f} s" if median < math.inf else "")
 
 
 def header(*columns: str) -> None:
@@ -43,10 +105,3 @@ def header(*columns: str) -> None:
 
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def success(results: list) -> str:
-    """How many searches found a witness, and their median time. A miss counts as infinitely long."""
-    times = [result.seconds if result.found else math.inf for result in results]
-    found, median = sum(map(math.isfinite, times)), statistics.median(times)
-    return f"{found}/{len(times)}" + (f", {median:.2f} s" if median < math.inf else "")

@@ -1,20 +1,18 @@
-"""Prints the resident memory of a command once a minute, on Linux.
+"""Prints the resident memory of a command after each minute, on Linux.
 
-python scripts/memory.py python -m experiments.laplacian --conj=44 --time_limit=1200
+python scripts/memory.py laplacian --conj=44 --time_limit=1200
 """
 
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-from measuring import header, row
-
-with subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL) as process:
-    header("Minute", "Resident MiB")
-    minute = 0
+sizes = []
+command = [sys.executable, "-m", f"experiments.{sys.argv[1]}", *sys.argv[2:]]
+with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
     while process.poll() is None:
-        pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
-        row(minute, pages // 256)
-        minute += 1
-        time.sleep(60)
+        try:
+            process.wait(60)
+        except subprocess.TimeoutExpired:
+            sizes.append(int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) // 256)
+print(f"Resident MiB after each minute: {', '.join(map(str, sizes))}.")

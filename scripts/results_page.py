@@ -48,6 +48,8 @@ def laplacian() -> None:
     print("\n## Laplacian bounds\n")
     print("The order of our smallest counterexample, beside the smallest published that we have seen:")
     print(f"{sum(g < 0 for g in gaps)} smaller, {gaps.count(0)} equal and {sum(g > 0 for g in gaps)} larger.")
+    resting = ", ".join(str(bound.number) for bound, line in pairs if "left out" in line["statement"])
+    print(f"For bound {resting}, ours rests on leaving out the terms with a negative number under a root.")
     header("Bound", "Our order", "Published order", "Margin", "Refuted in")
     for bound, line in pairs:
         row(bound.number, line["n"], bound.smallest_published or "", f"{line['score']:.6f}", bound.source)

@@ -1,6 +1,6 @@
 """Prints the graphs a second of one single-threaded RLGT process on bound 41 at n=20.
 
-Run by throughput.py, with a Python that has `rlgt==1.0.1` and `torch`.
+Run by benchmark.py, with a Python that has `rlgt==1.0.1` and `torch`.
 """
 
 import sys

@@ -1,0 +1,187 @@
+"""The tables of docs/benchmarks.md. A case is a command, a script or a call of the library."""
+
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    measure: str  # the function of benchmark.py that makes its rows
+    title: str
+    text: str
+    cases: list[str]
+
+
+INTRODUCTION = """# Benchmarks
+
+`python scripts/benchmark.py` writes this page from `scripts/benchmark_cases.py`. Every case runs in a process
+of its own, one at a time, with no cache unless stated. Machines differ by a factor of two or more, so compare
+within a table. "0.1.0" is commit 83e8394, run in turn with this release on the same JAX.
+**Nothing here was measured on a GPU or TPU.** [The Ramsey table](ramsey-table.md) has a page of its own.
+"""
+
+INDEX = "--claim='adjacency_eigenvalue(1) + matching_number >= sqrt(n-1) + 1'"
+TRUE = "conjecture --claim='laplacian_eigenvalue(1) <= edge_max(di + dj)' --time_limit=15"
+NO_C4 = "conjecture --maximize=edges --subject_to='copies(C4) == 0'"
+FREE = "space='graphs', symmetry='none'"
+STEADY = (
+    "laplacian --conj=41 --n=20 --space=graphs --symmetry=none --nostop_on_find --nopictures --time_limit=5"
+)
+RATES = [
+    f"conj=41, n=20, {FREE}",
+    f"maximize='adjacency_eigenvalue(2)', n=30, {FREE}",
+    f"avoid='B4,B5', n=19, {FREE}",
+    f"avoid='K4,K5', n=25, {FREE}",
+]
+
+TABLES = [
+    Table(
+        "from_cold",
+        "Starting with no cache",
+        "Seconds for the whole process, pictures included; medians over seeds 0 to 2. The last claim is true, and is run once.",
+        ["laplacian --conj=41 --models=8", "laplacian --conj=refuted", "ramsey --graphs=B7,B8 --n=30", TRUE],
+    ),
+    Table(
+        "from_warm",
+        "Starting with a warm cache",
+        "Seconds from the end of `import jax` to the end of the process. The cache has been filled by the first\n"
+        "case, a true claim that shares its invariants with the others. Each of them is run once, and is new to it.",
+        [
+            "conjecture --claim='adjacency_eigenvalue(1) + adjacency_eigenvalue(2) + laplacian_eigenvalue(1)"
+            " + proximity + diameter + energy + matching_number + independence_number >= -n' --time_limit=12",
+            "conjecture --claim='adjacency_eigenvalue(1) * proximity <= n - 1'",
+            "conjecture --claim='remoteness * n <= 3 * radius + edges'",
+            "conjecture --claim='energy <= 2 * matching_number * sqrt(max_degree)' --subject_to='max_degree >= 3'",
+            "conjecture --claim='laplacian_eigenvalue(1) * diameter >= n + randic'",
+            f"conjecture {INDEX}",
+            "conjecture --claim='adjacency_eigenvalue(1) - independence_number >= sqrt(n-1) - n + 1'",
+            "conjecture --claim='adjacency_eigenvalue(2) <= harmonic'",
+        ],
+    ),
+    Table(
+        "many_claims",
+        "Many claims in one process",
+        "Claim i is `energy + matching_number + diameter + adjacency_eigenvalue(1) <= i/100` at n=10, through the\n"
+        "library. Version 0.1.0 gets 12 claims, since it compiles each and cannot survive 170.",
+        ["many_claims.py"],
+    ),
+    Table(
+        "overshoot",
+        "Time limits",
+        "Seconds for the whole process, and in brackets without its compilation, which the limit leaves out.\n"
+        "Starting, checking and saving are included.",
+        [
+            "conjecture --minimize=independence_number --subject_to='max_degree <= 8' --n=200 --time_limit=2",
+            "conjecture --maximize=independence_number --n=200 --time_limit=2",
+            "conjecture --maximize='copies(C8)' --n=32 --time_limit=2",
+            "conjecture --maximize=energy --n=20 --models=1024 --time_limit=3",
+        ],
+    ),
+    Table(
+        "rates",
+        "Sustained rates",
+        "Graphs a second over 2 s, the better of two runs. On an accelerator, pass `--models 256`.",
+        [
+            *(f"{case}, method='{method}'" for case in RATES for method in ("cem", "local")),
+            "conj=44, space='quotients', method='local'",
+            f"maximize='edges', subject_to='copies(C4) == 0', n=30, {FREE}, method='local'",
+            "maximize='wiener * matching_number', n=40, space='trees', method='local'",
+        ],
+    ),
+    Table(
+        "against_rlgt",
+        "Throughput against RLGT",
+        f"`{STEADY}`,\nwith the flags below; medians of three rounds. RLGT 1.0.1 has the same layers, no dropout, a"
+        " batched NumPy score, and one\nsingle-threaded process on each core. `local` scores graphs without a"
+        " network, so its ratio is not like for like.",
+        [
+            "--method=cem",
+            "--method=cem (one core)",
+            "--method=cem --models=80",
+            "--method=cem --batch_size=2000",
+            "--method=local",
+            "--method=local (one core)",
+        ],
+    ),
+    Table(
+        "paper",
+        "The paper's results, by the paper's method",
+        "Searches of three that found a witness within 60 s, and their median time without compilation.",
+        [
+            "conj=41, n=20",
+            "avoid='W5,W7', n=13",
+            "avoid='K2_5,K3_5', n=19",
+            "avoid='B3,B6', n=16",
+            "avoid='B4,B5', n=17",
+        ],
+    ),
+    Table(
+        "methods",
+        "The three methods",
+        "Every edge is free, with no symmetry. `hybrid` and `local` get five seeds and 20 s, and `cem` three and 5 s.\n"
+        "The networks join the hybrid only after several seconds, so below that it is `local`, and differences are\n"
+        "noise. They help measurably on none of these cases; the hybrid keeps them for problems unlike these.",
+        [
+            *(f"avoid='{pair}', n={n}" for pair, n in {"W5,W7": 14, "B4,B5": 18, "K2_5,K3_5": 20}.items()),
+            *(f"conj={bound}, n=20" for bound in (17, 41, 66)),
+        ],
+    ),
+    Table(
+        "commands",
+        "Whole commands",
+        '"Process" includes starting Python, compilation and the pictures. The 22 proved bounds are true.',
+        [
+            "laplacian --conj=proved --time_limit=0.5",
+            "laplacian --conj=15 --n=90",
+            "ramsey --graphs=K2_5,K3_5 --n=21",
+            "ramsey --graphs=K3,K8 --n=27",
+            "ramsey --graphs=B12,B13 --n=50",
+            "ramsey --graphs=K3,J6 --time_limit=2",
+            f"conjecture {INDEX} --n=19",
+            f"conjecture {INDEX} --smallest --time_limit=20",
+            "conjecture --claim='proximity + distance_eigenvalue(floor(2*diameter/3)) > 0' --space=trees --n=203"
+            " --time_limit=120",
+            *(f"{NO_C4} --n={n} --target={edges}" for n, edges in {20: 46, 25: 63, 30: 85, 33: 96}.items()),
+            *(
+                f"{NO_C4} --subject_to='copies(K3) == 0' --n={n} --target={edges}"
+                for n, edges in {30: 76, 40: 120, 50: 175}.items()
+            ),
+            "conjecture --maximize='laplacian_eigenvalue(-2)' --subject_to='min_degree == 3; max_degree == 3'"
+            " --n=40 --symmetry=none --target=0.5",
+            "conjecture --minimize=diameter --subject_to='max_degree <= 4' --n=80 --target=4",
+        ],
+    ),
+    Table(
+        "calls",
+        "`verify` and library calls",
+        "Seconds for the whole process. `many.g6` holds 2,000 graphs of 12 vertices, `large.g6` one of 600, and\n"
+        "`paley.g6` the Paley graph of order 101.",
+        [
+            "verify --conj=50 petersen.g6",
+            "verify --conj=50 many.g6",
+            "verify --graphs=K4,K5 many.g6",
+            "verify --claim='energy <= n' large.g6",
+            "verify --graphs=K6,K6 paley.g6",
+            "search(avoid='C4,K4', n=9)",
+            "search(maximize=lambda a: (a @ a @ a).trace() - 9 * a.sum(), n=60, target=1)",
+            "search(maximize=Function(nx.wiener_index, takes='networkx'), n=12, target=286)",
+            "search(avoid='K3,K5', n=11, witnesses=100)",
+            "sweep(avoid='B2,B4', n=12, seeds=range(30), out='run')",
+            "jax.jit((loop := cross_entropy(conj=50, n=40)).step)(loop.init(jax.random.key(0)))",
+            "verify(nx.grid_2d_graph(30, 30), claim='laplacian_eigenvalue(-2) * diameter >= 1')",
+            "read_graphs('many.g6')",
+            "search(conj=22, space='quotients', n='200-400').draw().savefig('a.png')",
+        ],
+    ),
+    Table(
+        "invariants",
+        "Invariants",
+        "Microseconds a graph on one core: batches of 256 random graphs with edge probability 0.3, inside a compiled\n"
+        "loop. Times include the degrees and distances that an invariant needs.",
+        ["invariant_costs.py 12 20 50"],
+    ),
+    Table(
+        "outcomes",
+        "Long runs",
+        "`kills.py` sends SIGKILL at random moments of a sweep, and resumes it each time. Bound 44 is open.",
+        ["kills.py 15", "memory.py laplacian --conj=44 --time_limit=125 --nopictures"],
+    ),
+]
