@@ -246,7 +246,12 @@ def _goes_on(step: int, steps: int) -> bool:
 def _move(models: list[Walkers], keys: np.ndarray, walk: Callable[[tuple], Any], together: int) -> np.ndarray:
     """Walks the models in groups, and gives the steps that each took."""
     positions, taken = hosts.in_groups(walk, (*pack(models, _MEMORY), keys), together)
-    for model, walkers in enumerate(models):
-        own, tidy = unpack(positions, model, walkers), walkers.space.encoding.tidy
-        walkers.moved(own._replace(words=tidy(own.words), best_words=tidy(own.best_words)), taken[model])
+    for space in dict.fromkeys(walkers.space for walkers in models):
+        # One call for all the words of a space, since a call costs more than the words do.
+        chosen = [model for model, walkers in enumerate(models) if walkers.space is space]
+        moved = np.hstack([*positions.words[chosen], *positions.best_words[chosen]])[: space.length]
+        parts = np.hsplit(space.encoding.tidy(moved), 2 * len(chosen))
+        for model, words, best_words in zip(chosen, parts, parts[len(chosen) :]):
+            own = unpack(positions, model, models[model])
+            models[model].moved(own._replace(words=words, best_words=best_words), taken[model])
     return taken

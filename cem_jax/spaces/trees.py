@@ -92,16 +92,20 @@ class TreeEncoding(MovingEncoding):
         return _move(tables, _parents(words), key)[1:]
 
     def tidy(self, words: np.ndarray) -> np.ndarray:
-        """Numbers the vertices by depth."""
-        columns = np.arange(words.shape[1])
-        parents = ancestors = np.vstack([0 * columns, words])
-        depth = np.minimum(np.arange(len(parents)), 1)[:, None] + 0 * columns
-        while ancestors.any():
-            depth, ancestors = depth + depth[ancestors, columns], ancestors[ancestors, columns]
-        by_depth = np.argsort(depth.astype(np.uint8), axis=0, kind="stable")
-        number = np.empty_like(by_depth)
-        number[by_depth, columns] = np.arange(len(parents))[:, None]
-        return number[parents[by_depth, columns], columns][1:].astype(np.uint8)
+        """Numbers the vertices by depth, in the trees where some vertex comes before its parent."""
+        words, untidy = words.copy(), (words > np.arange(len(words))[:, None]).any(0)
+        parents = np.pad(words[:, untidy].T, ((0, 0), (1, 0)))
+        roots = np.arange(0, parents.size, parents.shape[1])[:, None]
+        parents = ancestors = parents + roots  # as places in the flattened array, which are quick to take
+        depth = np.ones(parents.shape, np.uint8)
+        depth[:, 0] = 0
+        while (further := depth.take(ancestors)).any():
+            depth, ancestors = depth + further, ancestors.take(ancestors)
+        by_depth = np.argsort(depth, kind="stable") + roots
+        number = np.empty(parents.size, np.uint8)
+        number[by_depth] = np.arange(parents.shape[1])
+        words[:, untidy] = number.take(parents.take(by_depth))[:, 1:].T
+        return words
 
 
 class TreeSpace(Space):
