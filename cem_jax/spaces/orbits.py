@@ -76,7 +76,7 @@ class OrbitSpace(Space):
         return (rng.random((self.length, count)) < density).astype(np.uint8)
 
     def graph(self, word: np.ndarray) -> np.ndarray:
-        return np.append(word, 0).astype(int)[np.minimum(self._position, len(word))]
+        return np.pad(word, (0, 1)).astype(int)[np.minimum(self._position, len(word))]
 
     def relaxed(self) -> list[Space]:
         groups = subgroups(self.symmetry) if self._racing else []
