@@ -23,7 +23,7 @@ from cem_jax.settings import Learning, Options, Settings, boolean, normalise, nu
 
 Subject = str | Function | Callable[[Any], Any] | None
 Symmetry = str | Sequence[Sequence[int]]
-SPACES = ("auto", "graphs", "trees", "bipartite", "quotients", "digraphs")
+SPACES = ("auto", "graphs", "trees", "bipartite", "quotients", "templates", "digraphs")
 _ROLES = ("avoid", "conj", "claim", "maximize", "minimize")
 _NOTES = {
     "proved": "\nThis bound is proved ({}), so there is nothing to find.",
@@ -117,7 +117,9 @@ class ProblemOptions(Options):
     connected: bool | None = option(
         None, boolean, "Connected graphs only. Default: for claims, not for objectives."
     )
-    space: str = option("auto", one_of(*SPACES), "auto, graphs, trees, bipartite, quotients or digraphs.")
+    space: str = option(
+        "auto", one_of(*SPACES), "auto, graphs, trees, bipartite, quotients, templates or digraphs."
+    )
 
     def problems(self) -> list[Problem]:
         roles = [name for name in _ROLES if getattr(self, name) is not None]
@@ -126,7 +128,7 @@ class ProblemOptions(Options):
                 "Give exactly one of --graphs (avoid), --conj, --claim, --maximize and --minimize."
             )
         role, subject = roles[0], getattr(self, roles[0])
-        kind = "graphs" if self.space in ("auto", "quotients") else self.space
+        kind = "graphs" if self.space in ("auto", "quotients", "templates") else self.space
         qualified = self.subject_to or self.target is not None
         if role == "avoid":
             if qualified or self.connected or self.space not in ("auto", "graphs"):
