@@ -1,6 +1,6 @@
 """A user's claim or objective, with its constraints, as a GraphProblem."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from cem_jax.errors import InputError
@@ -8,9 +8,12 @@ from cem_jax.functions import Function
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import specialise
 from cem_jax.notation.invariants import INVARIANTS
-from cem_jax.notation.parser import parse_comparison, parse_expression
+from cem_jax.notation.names import check_own_names
+from cem_jax.notation.parser import as_comparison, parse_comparison, parse_expression
 from cem_jax.notation.printing import show
-from cem_jax.notation.records import Call, Comparison, GraphClass, GraphProblem
+from cem_jax.notation.records import Call, Comparison, Expression, GraphClass, GraphProblem
+
+_UNDIRECTED = ("neighbours", "outer_neighbours", *vocabulary.DERIVED)
 
 
 def parse_problem(
@@ -20,8 +23,11 @@ def parse_problem(
     target: str | None = None,
     connected: bool | None = None,
     kind: str = "graphs",
+    invariants: Mapping[str, Function] = {},
 ) -> GraphProblem:
     """`role` is claim, maximize or minimize. By default only a claim is about connected graphs.
+
+    `invariants` are the user's own, by the names that the formulas may use.
 
     >>> parse_problem("maximize", "edges", ["copies(K3) == 0", "n <= 9"]).name
     'maximize edges subject to copies(K3) == 0; n <= 9'
@@ -30,24 +36,38 @@ def parse_problem(
         raise InputError("A target goes with maximize or minimize, not with a claim.")
     graphs = GraphClass(kind, role == "claim" if connected is None else connected)
     number = None if target is None else parse_target(target)
-    constraints = tuple(map(parse_comparison, subject_to))
+    check_own_names(invariants)
+    stated = [parse_comparison(text, invariants) for text in subject_to]
+    constraints = tuple(part for constraint in stated for part in _split(constraint))
+    formula: Comparison | Expression | Function
     if isinstance(subject, Function):
-        if constraints:
-            raise InputError("A function takes no subject_to: let it return a penalty, or -inf, instead.")
-        return GraphProblem(f"{role} {subject.name}", subject, role, number, (), graphs)
-
-    formula = parse_comparison(subject) if role == "claim" else parse_expression(subject)
-    name = subject if role == "claim" else f"{role} {subject}"
-    if constraints:
-        name += " subject to " + "; ".join(constraint.text for constraint in constraints)
-    for stated in (formula, *constraints) if graphs.directed else ():
-        for side in (stated.left, stated.right) if isinstance(stated, Comparison) else (stated,):
-            for part in vocabulary.parts(side):
-                invariant = vocabulary.invariant_of(specialise(part) if isinstance(part, Call) else part)
-                if invariant and not invariant.digraphs:
-                    names = ", ".join(name for name, known in INVARIANTS.items() if known.digraphs)
-                    raise InputError(f"{show(part)} is not defined for digraphs. They have {names}.")
+        formula, name = subject, f"{role} {subject.name}"
+    elif role == "claim":
+        formula, name = parse_comparison(subject, invariants), subject
+    else:
+        formula, name = parse_expression(subject, invariants), f"{role} {subject}"
+    if stated:
+        name += " subject to " + "; ".join(constraint.text for constraint in stated)
+    for part in (formula, *constraints) if graphs.directed else ():
+        if not isinstance(part, Function):
+            _check_for_digraphs(Call("-", (part.left, part.right)) if isinstance(part, Comparison) else part)
     return GraphProblem(name, formula, role, number, constraints, graphs)
+
+
+def _split(constraint: Comparison) -> list[Comparison]:
+    """A chain or an `and` as one constraint for each part, so that each can guide the search."""
+    parts = vocabulary.joined_by("and", constraint.left)
+    if len(parts) == 1 or (constraint.operator, constraint.right) != ("==", 1):
+        return [constraint]
+    return [as_comparison(part, show(part)) for part in parts]
+
+
+def _check_for_digraphs(expression: Expression) -> None:
+    for part in vocabulary.parts(expression):
+        invariant = vocabulary.invariant_of(specialise(part) if isinstance(part, Call) else part)
+        if (invariant and not invariant.digraphs) or (isinstance(part, Call) and part.name in _UNDIRECTED):
+            names = ", ".join(name for name, known in INVARIANTS.items() if known.digraphs)
+            raise InputError(f"{show(part)} is not defined for digraphs. They have {names}.")
 
 
 def parse_target(text: str) -> Fraction:

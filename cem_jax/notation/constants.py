@@ -16,12 +16,13 @@ _RATIONAL: dict[str, Callable[..., Any]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
+    "%": operator.mod,
     "**": operator.pow,
     "neg": operator.neg,
 }
 _REAL: dict[str, Callable[..., Any]] = {
     **_RATIONAL,
-    **{name: getattr(math, name) for name in ("sqrt", "floor", "ceil", "log", "cos", "sin")},
+    **{name: getattr(math, name) for name in ("sqrt", "floor", "ceil", "exp", "log", "cos", "sin", "tan")},
     "**": math.pow,
     "pi": lambda: math.pi,
     "abs": abs,
@@ -40,7 +41,7 @@ def read_number(text: str) -> Fraction:
 def fold(call: Call) -> Expression:
     """The call, or its value if that is plainly rational. Raises OverflowError or ZeroDivisionError."""
     numbers = [argument for argument in call.args if isinstance(argument, Fraction)]
-    if call.name == "**" and abs(_estimate(call)) > LARGEST:
+    if call.name in ("**", "exp") and abs(_estimate(call)) > LARGEST:
         raise OverflowError
     if call.name not in _RATIONAL or len(numbers) < len(call.args):
         return call

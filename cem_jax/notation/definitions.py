@@ -4,11 +4,12 @@ from fractions import Fraction
 from functools import cache
 
 from cem_jax.notation.invariants import INVARIANTS
-from cem_jax.notation.parser import parse_expression
-from cem_jax.notation.records import Call, Expression
-from cem_jax.notation.vocabulary import AGGREGATES, invariant_of
+from cem_jax.notation.parser import parse_formula
+from cem_jax.notation.records import Call, Expression, Own
+from cem_jax.notation.vocabulary import AGGREGATES, DERIVED, LOGIC, invariant_of, is_index
 
-_KEEP_WHOLE = {"+", "-", "*", "neg", "abs", "min", "max", *AGGREGATES} - {"edge_sum"}
+_ALWAYS_WHOLE = {"floor", "ceil", "count", *LOGIC}
+_KEEP_WHOLE = {"+", "-", "*", "%", "neg", "abs", "min", "max", *AGGREGATES} - {"edge_sum"}
 
 
 def specialise(call: Call) -> Call:
@@ -19,16 +20,16 @@ def specialise(call: Call) -> Call:
 
 @cache
 def definition(name: str) -> Expression:
-    return parse_expression(INVARIANTS[name].formula)
+    return parse_formula(INVARIANTS[name].formula)
 
 
 def expand(expression: Expression) -> Expression:
     """The same value, with every invariant that has a formula replaced by it.
 
-    >>> expand(parse_expression("max_degree + 1")) == parse_expression("vertex_max(d) + 1")
+    >>> expand(parse_formula("max_degree + 1")) == parse_formula("vertex_max(d) + 1")
     True
     """
-    if not isinstance(expression, Call):
+    if not isinstance(expression, Call) or isinstance(expression, Own):
         return expression
     if expression.name in INVARIANTS and INVARIANTS[expression.name].formula:
         return expand(definition(expression.name))
@@ -42,5 +43,8 @@ def is_whole(expression: Expression) -> bool:
     if invariant := invariant_of(expression):
         return invariant.whole
     assert isinstance(expression, Call)
-    rounds = expression.name in ("floor", "ceil")
-    return rounds or (expression.name in _KEEP_WHOLE and all(map(is_whole, expression.args)))
+    if expression.name in DERIVED:
+        return is_whole(expression.args[-1])
+    if expression.name in _ALWAYS_WHOLE or is_index(expression):
+        return True
+    return expression.name in _KEEP_WHOLE and all(map(is_whole, expression.args))

@@ -4,9 +4,12 @@ from decimal import Decimal
 from fractions import Fraction
 
 from cem_jax.notation.records import Expression, Pattern
+from cem_jax.notation.vocabulary import COMPARISONS
 
-_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "neg": 3, "**": 4}
-_ATOM = 5
+# From the loosest to the tightest.
+_LEVELS = (("or",), ("and",), ("not",), COMPARISONS, ("+", "-"), ("*", "/", "%"), ("neg",), ("**",))
+_PRECEDENCE = {name: level for level, names in enumerate(_LEVELS) for name in names}
+_ATOM = len(_LEVELS)
 
 
 def show(expression: Expression) -> str:
@@ -25,13 +28,17 @@ def _show(expression: Expression, least: int) -> str:
     else:
         name, args = expression.name, expression.args
         level = _PRECEDENCE.get(name, _ATOM)
-        if level == _ATOM:
-            text = f"{name}({', '.join(map(show, args))})" if args else name
-        elif name == "neg":
-            text = "-" + _show(args[0], level)
+        if name == "induced_copies":
+            text = "induced_" + show(args[0])
+        elif level == _ATOM:
+            text = f"{name}({', '.join(map(show, args))})" if args else name.removeprefix("$")
+        elif name in ("neg", "not"):
+            text = ("-" if name == "neg" else "not ") + _show(args[0], level)
+        elif name in ("and", "or", *COMPARISONS):
+            text = f" {name} ".join(_show(argument, level + 1) for argument in args)
         elif name == "**":
             text = f"{_show(args[0], _ATOM)}**{_show(args[1], level)}"
         else:
-            symbol = f" {name} " if name in "+-" else name
+            symbol = f" {name} " if name in "+-%" else name
             text = _show(args[0], level) + symbol + _show(args[1], level + 1)
     return f"({text})" if level < least else text

@@ -18,7 +18,11 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Call:
-    """An operator (`+ - * / ** neg`), a function, an invariant or, with no arguments, a name such as `n`."""
+    """An operator (`+ - * / % ** neg`), a function, an invariant or, with no arguments, a name such as `n`.
+
+    Comparisons, `and`, `or`, `not` and `for_all` are calls too, worth 1 or 0. The index k of a `for_all`
+    is `Call("$k")`.
+    """
 
     name: str
     args: tuple["Expression", ...] = ()
@@ -32,13 +36,23 @@ class Call:
         return hash((self.name, self.args))
 
 
-# A Pattern stands for `copies(PATTERN)`.
+@dataclass(frozen=True)
+class Own(Call):
+    """The user's own invariant, under the name that they gave it."""
+
+    function: Function = field(kw_only=True)
+
+
+# A Pattern stands for `copies(PATTERN)`, except as the argument of `induced_copies`.
 Expression = Fraction | Pattern | Call
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`left operator right`, the operator being one of `< <= == != >= >`."""
+    """`left operator right`, the operator being one of `< <= == != >= >`.
+
+    Any other condition X is `X == 1`, and `not X` is `X == 0`.
+    """
 
     left: Expression
     operator: str

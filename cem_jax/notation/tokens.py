@@ -17,9 +17,14 @@ _SPELLINGS = {
     "=": "==",
     "^": "**",
     "π": "pi",
+    "∧": "and",
+    "∨": "or",
+    "¬": "not",
+    "mod": "%",
 }
+KEYWORDS = ("and", "or", "not", "mod")
 _TOKEN = re.compile(
-    r"""(?P<copies>copies\s*\([^()]*\))
+    r"""(?P<copies>(?:induced_)?copies\s*\([^()]*\))
       | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?)
       | (?P<name>[a-z_][a-z_0-9]*|π)
       | (?P<superscript>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
@@ -49,5 +54,6 @@ def tokenize(text: str) -> list[Token]:
         spelling = _SPELLINGS.get(match[0], match[0])
         if match.lastgroup == "superscript":
             spelling = spelling.translate(_SUPERSCRIPTS)
-        tokens.append(Token(str(match.lastgroup), spelling, match.start()))
+        kind = "symbol" if match[0] in KEYWORDS else str(match.lastgroup)
+        tokens.append(Token(kind, spelling, match.start()))
     return [*tokens, Token("end", "", len(text))]
