@@ -1,0 +1,72 @@
+"""Compiles a kernel when it is first needed, keeps it on disk, and maps it over a batch of graphs."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from cem_jax import clock
+
+Kernel = Callable[[np.ndarray, int, np.ndarray, np.ndarray, np.ndarray], None]
+
+SETS, INTS, FLOATS = types.uint64[:, ::1], types.int64[::1], types.float64[::1]
+BATCH = types.uint64[:, :, ::1]
+_KERNEL = types.none(SETS, types.int64, SETS, INTS, FLOATS)
+
+# For a function that only compiled code calls. It needs no wrapper for Python, which is slow to compile.
+inner: Callable[[Any], Any] = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+@functools.cache
+def compiled(function: Callable[..., Any], signature: Any) -> Any:
+    """A plain function, ready to call from Python. It lets other threads run meanwhile."""
+    with clock.compiling():
+        dispatcher = numba.njit(error_model="numpy", nogil=True)(function)
+        with contextlib.suppress(RuntimeError):  # there is no folder to write to
+            dispatcher.enable_caching()
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return dispatcher
+
+
+@functools.cache
+def _pointer(kernel: Kernel) -> Any:
+    dispatcher = compiled(kernel, _KERNEL)
+    return types.CompileResultWAP(dispatcher.overloads[_KERNEL.args])
+
+
+def _each(
+    kernel: Kernel,
+    rows: np.ndarray,
+    orders: np.ndarray,
+    argument: np.ndarray,
+    left: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    for graph in range(len(orders)):
+        kernel(rows[graph], orders[graph], argument, left[graph], out[graph])
+
+
+_EACH = types.none(types.FunctionType(_KERNEL), BATCH, INTS, SETS, types.int64[:, ::1], types.float64[:, ::1])
+_NO_ARGUMENT = np.zeros((0, 4), np.uint64)
+
+
+def run(
+    kernel: Kernel, rows: np.ndarray, orders: np.ndarray, budget: float, argument: Any = None, width: int = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """Calls the plain function `kernel(rows, n, argument, left, out)` on each graph of [B, N, WORDS].
+
+    It writes `width` values to `out`, which starts as zeros. `argument` holds the rows of a pattern, if any.
+    It takes its work, in rough nanoseconds, off `left[0]`, which starts as the budget. A kernel that can
+    take long stops once that is negative, and writes the best bound that it has; no other may go below 0.
+
+    Returns the values, [B, width], and what is left of each graph's budget, [B].
+    """
+    out, left = np.zeros((len(orders), width)), np.full((len(orders), 1), int(budget))
+    argument = _NO_ARGUMENT if argument is None else argument
+    compiled(_each, _EACH)(_pointer(kernel), rows, orders, argument, left, out)
+    return out, left[:, 0]
