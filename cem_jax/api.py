@@ -6,7 +6,7 @@ import functools
 import importlib.util
 import inspect
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
@@ -21,16 +21,18 @@ from cem_jax.engine.judge import judge_fully
 from cem_jax.engine.plan import Plan
 from cem_jax.engine.search import validate
 from cem_jax.errors import InputError
-from cem_jax.files.folder import Folder, saved_run
+from cem_jax.files.claims import Row, read_claims
+from cem_jax.files.folder import Folder, saved_claims, saved_run
 from cem_jax.files.reading import as_matrices
 from cem_jax.notation.ranges import parse_numbers
 from cem_jax.notation.records import ColouringProblem, Problem
 from cem_jax.options import LoopOptions, PlanOptions, SearchOptions, SweepOptions
 from cem_jax.plans.graphs import graph_plan
 from cem_jax.plans.ramsey import orient, ramsey_plan
-from cem_jax.progress import Progress, summary
+from cem_jax.progress import ClaimsProgress, Progress
 from cem_jax.results import Result
 from cem_jax.running import Interrupted, Run
+from cem_jax.screening import Screening, parse_rows
 
 if TYPE_CHECKING:
     from cem_jax.engine.cem import Info, State
@@ -39,6 +41,7 @@ Keywords = ParamSpec("Keywords")
 Record = TypeVar("Record")
 Returned = TypeVar("Returned")
 _SIBLINGS = 12  # claims of a sweep in one compiled loop, which then takes a third longer to compile
+_ANY_CLAIM = "edges >= 0"  # by which the options of a file of claims are tested, once for all its rows
 _NEAR_A_START = (2, 4)  # the orders below and above it that are searched when the user gives none
 
 
@@ -81,7 +84,7 @@ def search(options: SearchOptions) -> Result:
 
 @_taking(SweepOptions)
 def sweep(options: SweepOptions) -> list[Result]:
-    """One result for each problem and seed. docs/library.md describes the options.
+    """One result for each problem, or each of the `claims` in a file, and seed. See docs/library.md.
 
     >>> [result.found for result in sweep(avoid="K3,K3", n=5, seeds=range(2), quiet=True)]
     [True, True]
@@ -150,48 +153,83 @@ def _sweep(options: SweepOptions) -> list[Result]:
         raise InputError("--resume and --tensorboard need the run's folder, in --out.")
     if options.tensorboard and not importlib.util.find_spec("tensorboardX"):
         raise InputError("TensorBoard logging needs `pip install tensorboardX`.")
-    leads = hosts.leads()
-    starts = hosts.from_leader(lambda: _starts(options))
-    if starts and options.n is None:
-        options = replace(options, n=_orders_near(max(map(len, starts)), options))
+    backend.prepare()
     earlier = hosts.from_leader(lambda: saved_run(out) if options.resume and isinstance(out, Path) else None)
-    if options.n is None and earlier:
-        options = replace(options, n=earlier["arguments"]["n"])
+    saved = earlier["arguments"] if earlier else {}
+    rows = hosts.from_leader(lambda: _rows(options, saved))
+    options = replace(options, claims=options.claims or saved.get("claims"))
+    starts = hosts.from_leader(lambda: _starts(options))
+    if options.n is None:
+        orders = _orders_near(max(map(len, starts)), options) if starts else saved.get("n")
+        options = replace(options, n=orders)
     if options.models is None:
-        options = replace(
-            options, models=earlier["arguments"]["models"] if earlier else backend.fastest().models
-        )
+        options = replace(options, models=saved.get("models") or backend.fastest().models)
+    seeds = parse_numbers(str(options.seeds), "--seeds", 0, 2**63 - 1)
+    if rows:
+        return _sweep_claims(options, rows, seeds, starts, bool(earlier))
     planned = make_plans(options)
     validate(planned[0][1], options)
+    progress = Progress(options.quiet)
+    with _opened(options, progress, starts, bool(earlier)) as (folder, starts):
+        planned = [(problem, replace(plan, starts=starts)) for problem, plan in planned]
+        results = Run(options, folder, progress).search_all(planned, seeds)
+        progress.conclude(results)
+    return results
 
+
+def _sweep_claims(
+    options: SweepOptions, rows: list[Row], seeds: list[int], starts: list[np.ndarray], resuming: bool
+) -> list[Result]:
+    validate(graph_plan(options.claim_of_file(_ANY_CLAIM), options), options)
+    claims, bad_rows = parse_rows(rows, options)
+    texts = {claim.problem.name: claim.text for claim in claims}
+    progress = ClaimsProgress(options.quiet, len(seeds) > 1)
+    with _opened(options, progress, starts, resuming) as (folder, starts):
+        hosts.from_leader(lambda: folder.keep_claims(rows, texts) if folder else None)
+        for row in bad_rows:
+            progress.bad_row(row)
+        run = Run(options, folder, progress)
+        results = Screening(run, options, progress, starts).search_all(claims, seeds)
+        progress.conclude(results)
+    return results
+
+
+@contextlib.contextmanager
+def _opened(
+    options: SweepOptions, progress: Progress, starts: list[np.ndarray], resuming: bool
+) -> Iterator[tuple[Folder | None, list[np.ndarray]]]:
+    """The run's folder, if this host has one, and the graphs to start from, which it may have kept."""
     with contextlib.ExitStack() as stack:
         folder: Folder | None = None
 
         def open_folder() -> list[np.ndarray]:
             nonlocal folder
-            if out is None:
+            if options.out is None:
                 return starts
-            path = out() if callable(out) else Path(out)
+            path = options.out() if callable(options.out) else Path(options.out)
             folder = stack.enter_context(contextlib.closing(Folder(path, options, backend.describe())))
             return folder.starts(starts)
 
-        starts = hosts.from_leader(open_folder)
-        log = folder.path / "tensorboard" if folder and options.tensorboard else None
-        progress = stack.enter_context(contextlib.closing(Progress(options.quiet or not leads, log)))
+        kept = hosts.from_leader(open_folder)
+        stack.enter_context(contextlib.closing(progress))
         progress.say(backend.describe())
         if folder:
-            progress.say(f"{'Resuming' if earlier else 'Saving to'} {folder.path}")
-        planned = [(problem, replace(plan, starts=starts)) for problem, plan in planned]
-        seeds = parse_numbers(str(options.seeds), "--seeds", 0, 2**63 - 1)
+            progress.say(f"{'Resuming' if resuming else 'Saving to'} {folder.path}")
+        if folder and options.tensorboard:
+            progress.log_to(folder.path / "tensorboard")
         try:
-            results = Run(options, folder, progress).search_all(planned, seeds)
+            yield folder, kept
         except Interrupted:
             if folder:
                 progress.say(f"Saved. To carry on: --resume --out={shlex.quote(str(folder.path))}")
             raise
-        if len(results) > 1:
-            progress.say(summary(results))
-    return results
+
+
+def _rows(options: SweepOptions, saved: dict[str, Any]) -> list[Row]:
+    """Of the file of claims, if the run has one. On resuming without it, of the folder's copy."""
+    if options.claims is not None:
+        return read_claims(options.claims)
+    return saved_claims(options.out) if saved.get("claims") and isinstance(options.out, Path) else []
 
 
 def _starts(options: SweepOptions) -> list[np.ndarray]:
@@ -199,7 +237,8 @@ def _starts(options: SweepOptions) -> list[np.ndarray]:
         return []
     if options.space == "quotients":
         raise InputError("A search of quotients cannot start from a graph.")
-    if isinstance(problem := options.problems()[0], ColouringProblem):
+    problem = options.claim_of_file(_ANY_CLAIM) if options.claims else options.problems()[0]
+    if isinstance(problem, ColouringProblem):
         return [orient(problem.patterns, matrix) for matrix in as_matrices(options.start)]
     return as_matrices(options.start, problem.graphs.directed, plain=True)
 

@@ -2,10 +2,10 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import networkx as nx
 import numpy as np
@@ -22,9 +22,11 @@ from cem_jax.notation.records import ColouringProblem, GraphProblem, Problem
 from cem_jax.settings import Learning, Options, Settings, boolean, normalise, number, one_of, option
 
 Subject = str | Function | Callable[[Any], Any] | None
+Invariants = Mapping[str, Function | Callable[[Any], Any]] | None
 Symmetry = str | Sequence[Sequence[int]]
 SPACES = ("auto", "graphs", "trees", "bipartite", "quotients", "templates", "digraphs")
 _ROLES = ("avoid", "conj", "claim", "maximize", "minimize")
+_ONE_ROLE = "Give exactly one of --graphs (avoid), --conj, --claim, --claims, --maximize and --minimize."
 _NOTES = {
     "proved": "\nThis bound is proved ({}), so there is nothing to find.",
     "open": "\nThis bound is open ({}): no counterexample is known.",
@@ -56,6 +58,15 @@ def _subject(value: Any) -> str | Function:
     )
 
 
+def _invariants(value: Any) -> dict[str, Function] | None:
+    if not isinstance(value, Mapping) or not all(
+        isinstance(name, str) and (isinstance(function, Function) or callable(function))
+        for name, function in value.items()
+    ):
+        raise ValueError('names with their functions, given in Python as {"name": f}')
+    return {name: f if isinstance(f, Function) else Function(f) for name, f in value.items()} or None
+
+
 def _constraints(value: Any) -> tuple[str, ...]:
     texts = (
         []
@@ -65,9 +76,7 @@ def _constraints(value: Any) -> tuple[str, ...]:
         else [value]
     )
     if not all(isinstance(text, str) for text in texts):
-        raise ValueError(
-            'text, such as "copies(C4) == 0" (a function can return -inf for a graph that does not count)'
-        )
+        raise ValueError('text, such as "copies(C4) == 0" (invariants={"name": f} lets it name a function)')
     return tuple(filter(None, (part.strip() for text in texts for part in text.split(";"))))
 
 
@@ -90,6 +99,12 @@ def _symmetry(value: Any) -> Symmetry:
 def _seeds(value: Any) -> str:
     parse_numbers(text := as_text(value), "--seeds", 0, 2**63 - 1)
     return text
+
+
+def _file(value: Any) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("the path of a file")
+    return os.fsdecode(value)
 
 
 def _folder(value: Any) -> Path | Callable[[], Path]:
@@ -120,28 +135,40 @@ class ProblemOptions(Options):
     space: str = option(
         "auto", one_of(*SPACES), "auto, graphs, trees, bipartite, quotients, templates or digraphs."
     )
+    invariants: Invariants = option(None, _invariants)
+
+    @property
+    def kind(self) -> str:
+        """The class of graphs that the space holds."""
+        return "graphs" if self.space in ("auto", "quotients", "templates") else self.space
+
+    @property
+    def functions(self) -> Mapping[str, Function]:
+        """The user's own invariants, as they are once read."""
+        return cast(Mapping[str, Function], self.invariants or {})
 
     def problems(self) -> list[Problem]:
         roles = [name for name in _ROLES if getattr(self, name) is not None]
         if len(roles) != 1:
-            raise InputError(
-                "Give exactly one of --graphs (avoid), --conj, --claim, --maximize and --minimize."
-            )
+            raise InputError(_ONE_ROLE)
         role, subject = roles[0], getattr(self, roles[0])
-        kind = "graphs" if self.space in ("auto", "quotients", "templates") else self.space
         qualified = self.subject_to or self.target is not None
         if role == "avoid":
             if qualified or self.connected or self.space not in ("auto", "graphs"):
                 raise InputError("A colouring takes no constraint, target, class of graphs or other space.")
             return [ColouringProblem(parse_patterns(subject))]
         if role == "conj":
-            if qualified or self.connected is False or kind == "digraphs":
+            if qualified or self.connected is False or self.kind == "digraphs":
                 raise InputError(
                     "The Laplacian bounds are about connected graphs; state a variant with --claim."
                 )
-            return [_bound(number, kind) for number in parse_bounds(subject)]
+            return [_bound(number, self.kind) for number in parse_bounds(subject)]
+        return [self._parse(role, subject)]
+
+    def _parse(self, role: str, subject: str | Function, hypotheses: Iterable[str] = ()) -> GraphProblem:
         target = None if self.target is None else str(self.target)
-        return [parse_problem(role, subject, self.subject_to, target, self.connected, kind)]
+        constraints = (*hypotheses, *self.subject_to)
+        return parse_problem(role, subject, constraints, target, self.connected, self.kind, self.functions)
 
 
 def _bound(number: int, kind: str) -> GraphProblem:
@@ -198,6 +225,14 @@ class SweepOptions(RunOptions):
     seeds: int | str | Iterable[int] = option(
         0, _seeds, "One seed, a list or a range; one search for each. Also --seed."
     )
+    claims: str | os.PathLike | None = option(
+        None, _file, "A file of claims: one a line, or a CSV with the columns id, statement, hypotheses."
+    )
+
+    def claim_of_file(self, statement: str, hypotheses: str = "") -> GraphProblem:
+        if any(getattr(self, role) is not None for role in _ROLES):
+            raise InputError(_ONE_ROLE)
+        return self._parse("claim", statement, _constraints(hypotheses))
 
     def to_json(self) -> dict[str, Any]:
         """As run.json holds them. Of an object, only the name is kept."""
@@ -219,4 +254,6 @@ def _plain(value: Any) -> Any:
         return list(map(_plain, value))
     if isinstance(value, Function):
         return value.name
+    if type(value) is dict:
+        return sorted(value)
     return value if isinstance(value, str | int | float | None) else type(value).__name__

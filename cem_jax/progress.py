@@ -5,27 +5,33 @@ import math
 import statistics
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from cem_jax.engine import hosts
 from cem_jax.engine.search import Search
+from cem_jax.files.claims import Row
 from cem_jax.results import Result
 
 _LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
+_NAME_WIDTH = 60  # of a table's first column; a longer name pushes its own row out
 
 
 class Progress:
-    def __init__(self, quiet: bool, tensorboard: Path | None):
-        self._quiet, self._writer = quiet, None
+    def __init__(self, quiet: bool):
+        self._quiet = quiet or not hosts.leads()
         self._bar: Any = None
+        self._writer: Any = None
         self._printed = self._logged = -math.inf
-        if tensorboard:
-            from tensorboardX import SummaryWriter
 
-            self._writer = SummaryWriter(str(tensorboard.resolve()))
+    def log_to(self, folder: Path) -> None:
+        from tensorboardX import SummaryWriter
+
+        self._writer = SummaryWriter(str(folder.resolve()))
 
     def say(self, text: str) -> None:
         self._clear()
@@ -34,6 +40,17 @@ class Progress:
                 getattr(sys.stdout, "encoding", None) or "utf-8"
             )  # which may lack a symbol of the claim
             print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+    def witness(self, witness: Result) -> None:
+        """One that does not end its search."""
+        self.say(f"{witness.headline} (n={witness.n}, {witness.seconds:.2f} s)")
+
+    def result(self, result: Result) -> None:
+        self.say(str(result))
+
+    def conclude(self, results: list[Result]) -> None:
+        if len(results) > 1:
+            self.say(summary(results))
 
     def acknowledge(self) -> None:
         """From a signal handler, which may have interrupted a write to the same stream."""
@@ -77,12 +94,47 @@ class Progress:
             self._writer.close()
 
 
+class ClaimsProgress(Progress):
+    """For a file of claims: a line for each, and its bad rows."""
+
+    def __init__(self, quiet: bool, several_seeds: bool):
+        super().__init__(quiet)
+        self.place = ""  # how far the run has come
+        self.bad_rows: list[Row] = []
+        self._several_seeds, self._printed = several_seeds, time.monotonic()
+        self._refuted: set[str] = set()
+
+    def witness(self, witness: Result) -> None:
+        """The claim's line will show the last one."""
+
+    def result(self, result: Result) -> None:
+        outcome = f"nothing found ({result.reason.partition(';')[0]})"
+        if result.found:
+            self._refuted.add(result.problem)
+            graph = f" by {result.description}" if result.description else ""
+            outcome = f"refuted{graph} (n={result.n}, {result.seconds:.2f} s)"
+        name = result.problem + (f" [{result.claim}]" if result.claim else "")
+        seed = f", seed {result.seed}" if self._several_seeds else ""
+        self.say(f"{self.place}, {len(self._refuted)} refuted so far. {name}{seed}: {outcome}")
+        self._printed = time.monotonic()
+
+    def bad_row(self, row: Row) -> None:
+        self.bad_rows.append(row)
+        self.say(row.complaint)
+        if self._quiet and hosts.leads():  # it has no result either, and would vanish
+            warnings.warn(row.complaint, stacklevel=1)
+
+    def conclude(self, results: list[Result]) -> None:
+        lines = ["", summary(results), *(row.complaint.partition("\n")[0] for row in sorted(self.bad_rows))]
+        self.say("\n".join(lines))
+
+
 def summary(results: list[Result]) -> str:
     """A table with a row for each problem. A search that found nothing counts as infinitely long."""
     problems: dict[str, list[Result]] = {}
     for result in results:
         problems.setdefault(result.problem, []).append(result)
-    width = max(len("problem"), *map(len, problems))
+    width = min(_NAME_WIDTH, max(len("problem"), *map(len, problems)))
     lines = [f"{'problem':{width}}  {'found':>9}  {'median s':>8}  {'best score':>12}  n"]
     for name, group in problems.items():
         median = statistics.median(r.seconds if r.found else math.inf for r in group)

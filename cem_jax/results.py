@@ -5,8 +5,10 @@ import html
 import io
 import itertools
 import math
+import zlib
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -22,6 +24,20 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLAIN = ("problem", "seed", "method", "seconds", "compile_seconds", "generations", "evaluations", "reason")
+_OPTIONAL = ("claim", "invariants")  # in a line only where they hold something
+
+
+class Key(NamedTuple):
+    """What tells one search of a run from another. An id alone does not, since its row may be edited."""
+
+    problem: str
+    claim: str
+    seed: int
+
+
+def pack(matrix: np.ndarray) -> bytes:
+    """A sweep holds thousands of results, and a matrix of 500 vertices would take two megabytes."""
+    return zlib.compress(matrix.astype(np.uint8).tobytes(), 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +49,7 @@ class Result:
     method: str
     colours: int  # 0 for a graph that is no colouring
     directed: bool
-    matrix: np.ndarray
+    packed: bytes  # the matrix
     verdict: Verdict
     structure: dict[str, Any]  # the space, and the symmetry or quotient, that the graph came from
     rank: float  # the search's own score for it, where higher is better
@@ -44,6 +60,17 @@ class Result:
     reason: str = ""  # why the search ended
     witnesses: tuple["Result", ...] = ()
     history: History = field(default_factory=History.empty)
+    claim: str = ""  # its text, where `problem` is its id in a file of claims
+    invariants: dict[str, float | None] = field(default_factory=dict)  # the user's own, on this graph
+
+    @property
+    def key(self) -> Key:
+        return Key(self.problem, self.claim, self.seed)
+
+    @property
+    def matrix(self) -> np.ndarray:
+        entries = np.frombuffer(zlib.decompress(self.packed), np.uint8)
+        return entries.reshape(math.isqrt(len(entries)), -1).astype(int)
 
     @property
     def found(self) -> bool:
@@ -53,11 +80,11 @@ class Result:
     def score(self) -> float | None:
         return self.verdict.score
 
-    @property
+    @cached_property
     def n(self) -> int:
         return len(self.matrix)
 
-    @property
+    @cached_property
     def graph6(self) -> str | None:
         """None for a digraph, and for more than two colours."""
         return None if self.directed or self.colours > 2 else to_graph6(self.matrix)
@@ -66,8 +93,8 @@ class Result:
     def graph(self) -> nx.Graph:
         """With two colours, the edges of colour 1. With more, all edges, each with its `colour`."""
         if self.colours > 2:
-            pairs = itertools.combinations(range(self.n), 2)
-            return nx.Graph((i, j, {"colour": int(self.matrix[i, j])}) for i, j in pairs)
+            matrix, pairs = self.matrix, itertools.combinations(range(self.n), 2)
+            return nx.Graph((i, j, {"colour": int(matrix[i, j])}) for i, j in pairs)
         return as_networkx(self.matrix, self.directed)
 
     @property
@@ -80,6 +107,11 @@ class Result:
         return self.graph6 or "\n".join(" ".join(map(str, row)) for row in self.matrix.tolist())
 
     @property
+    def description(self) -> str:
+        """The graph in words, if it is a well-known one or a template."""
+        return self.structure.get("name") or self.structure.get("description") or ""
+
+    @property
     def headline(self) -> str:
         if not self.found:
             return f"{self.problem}: nothing found"
@@ -87,6 +119,7 @@ class Result:
 
     def draw(self) -> "Figure":
         title = self.headline if self.found else f"{self.headline}; the best graph"
+        title += f" ({self.description})" if self.description else ""
         parts = self.structure.get("parts")
         return draw_graph(
             self.matrix, colouring=self.colours > 0, parts=parts, title=title, directed=self.directed
@@ -106,13 +139,15 @@ class Result:
         }
         line |= {"graph6": self.graph6} if self.graph6 else {"matrix": self.matrix.tolist()}
         line |= {"colours": self.colours, "directed": self.directed, "rank": _finite(self.rank)}
+        line |= {name: getattr(self, name) for name in _OPTIONAL if getattr(self, name)}
         return line | {"figures": self.verdict.figures, "structure": self.structure}
 
     @staticmethod
     def from_json(line: dict[str, Any]) -> "Result":
         return Result(
             **{name: line[name] for name in (*_PLAIN, "colours", "directed", "structure")},
-            matrix=np.array(from_graph6(line["graph6"]) if "graph6" in line else line["matrix"], int),
+            **{name: line[name] for name in _OPTIONAL if name in line},
+            packed=pack(np.array(from_graph6(line["graph6"]) if "graph6" in line else line["matrix"], int)),
             verdict=Verdict(line["check"], line["score"], line["statement"], line["figures"]),
             rank=-math.inf if line["rank"] is None else line["rank"],
         )
@@ -121,7 +156,10 @@ class Result:
         return f"<{self.headline}; n={self.n}, seed {self.seed}, {self.seconds:.2f} s>"
 
     def __str__(self) -> str:
-        facts: dict[str, Any] = {} if self.found else {"best graph": self.verdict.statement}
+        facts: dict[str, Any] = {"claim": self.claim} if self.claim else {}
+        if not self.found:
+            facts["best graph"] = self.verdict.statement
+        facts |= {name: self.structure[name] for name in ("name", "description") if name in self.structure}
         facts["vertices"] = self.n
         if self.score is not None and not (self.colours and self.found):
             facts["score"] = f"{self.score + 0:.12g}"

@@ -7,6 +7,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from cem_jax import clock
 from cem_jax.engine import hosts
@@ -16,11 +19,14 @@ from cem_jax.engine.plan import ANY_SCORE, Plan
 from cem_jax.engine.search import Search
 from cem_jax.errors import InputError
 from cem_jax.files.folder import Folder, Saved
-from cem_jax.functions import Function
-from cem_jax.notation.records import ColouringProblem, GraphProblem, Problem
+from cem_jax.files.storage import StorageError
+from cem_jax.functions import Function, as_float, call
+from cem_jax.history import History
+from cem_jax.notation import vocabulary
+from cem_jax.notation.records import ColouringProblem, Comparison, GraphProblem, Own, Problem
 from cem_jax.options import SweepOptions
 from cem_jax.progress import Progress
-from cem_jax.results import Result
+from cem_jax.results import Key, Result, pack
 
 _CHECKPOINT_EVERY = 3.0  # seconds, or longer where that would take over a hundredth of the time
 
@@ -53,26 +59,48 @@ def _noting_a_signal(note: Callable[[int], None]) -> Iterator[None]:
         restore()
 
 
+class Task(NamedTuple):
+    """One search to be run."""
+
+    problem: Problem
+    plan: Plan
+    seed: int
+    claim: str = ""  # its text, where the problem is named by an id
+
+    @property
+    def key(self) -> Key:
+        return Key(self.problem.name, self.claim, self.seed)
+
+
 class Run:
     """`folder` is None where there is none, and on every host but the first."""
 
     def __init__(self, options: SweepOptions, folder: Folder | None, progress: Progress):
         self._options, self._folder, self._progress = options, folder, progress
         self._signal = 0
-        self._results: list[Result] = []
+        self._results: dict[Key, Result] = {}
+
+    @property
+    def results(self) -> list[Result]:
+        return list(self._results.values())
 
     def search_all(self, planned: list[tuple[Problem, Plan]], seeds: list[int]) -> list[Result]:
-        with _noting_a_signal(self._note):
+        with self.guarded():
             for problem, plan in planned:
                 if isinstance(problem, GraphProblem) and problem.note:
                     self._progress.say(problem.note)
                 for seed in seeds:
-                    self._search(problem, Search(plan, self._options, seed, lambda: self._signal))
-                    self._stop_if_asked()
+                    self.draw(self.search(Task(problem, plan, seed)))
+        return self.results
+
+    @contextlib.contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Inside, a signal raises Interrupted once all is saved. At the end, it waits for the pictures."""
+        with _noting_a_signal(self._note):
+            yield
             for trouble in self._folder.finish_pictures(lambda: self._signal) if self._folder else ():
                 self._progress.say(trouble)
             self._stop_if_asked()
-        return self._results
 
     def _note(self, number: int) -> None:
         self._signal = number
@@ -80,90 +108,132 @@ class Run:
 
     def _stop_if_asked(self) -> None:
         if number := int(hosts.greatest(self._signal)[0]):
-            raise Interrupted(self._results, number)
+            raise Interrupted(self.results, number)
 
-    def _search(self, problem: Problem, search: Search) -> None:
-        folder = self._folder
+    def draw(self, result: Result) -> None:
+        if self._folder and self._options.pictures:
+            self._folder.draw(result)
+
+    def search(self, task: Task) -> Result:
+        """Runs the search, unless an earlier run has finished it."""
+        search = self._begin(task)
         try:
-            earlier, witnesses, checkpoint = hosts.from_leader(lambda: self._recall(problem, search))
+            earlier, witnesses, checkpoint = hosts.from_leader(lambda: self._recall(task))
         except clock.Expired:
-            return
+            self._stop_if_asked()
+            raise
         search.load([_finding(witness) for witness in witnesses], checkpoint)
         if earlier and (not checkpoint or (search.over and earlier.generations >= search.effort.generations)):
-            result = earlier
-            self._progress.say(str(result))
+            self._results[task.key] = earlier
+            self._progress.result(earlier)
         else:
-            unsaved = self._run(problem, search)
-            reason = search.finished or (search.budget.reason if search.over else "it was interrupted")
-            every = tuple(self._result(problem, search, witness) for witness in search.archive.witnesses)
-            result = self._result(problem, search, search.outcome())
-            result = replace(result, reason=reason, witnesses=every, history=search.history)
-            self._announce(str(result), unsaved)
-            if folder and search.over:
-                with _showing([result] if result.found else []):
-                    folder.add_result(result, final=bool(search.finished))
-        self._results.append(result)
-        if folder and self._options.pictures and not self._signal:
-            folder.draw(result, again=result is not earlier)
+            unsaved = self._run(task, search)
+            self._conclude(task, search, unsaved)
+        self._stop_if_asked()
+        return self._results[task.key]
 
-    def _run(self, problem: Problem, search: Search) -> list[Result]:
+    def reconsider(self, task: Task, miss: Result) -> None:
+        """Tries the plan's shared finds on a search that found nothing. A witness replaces its result."""
+        search = self._begin(task)
+        search.effort = _finding(miss).effort
+        if found := search.reconsider():
+            self._conclude(task, search, [self._result(task, witness) for witness in found], miss.reason)
+        self._stop_if_asked()
+
+    def _begin(self, task: Task) -> Search:
+        return Search(task.plan, self._options, task.seed, lambda: self._signal)
+
+    def _run(self, task: Task, search: Search) -> list[Result]:
         """Runs one search to its end or to a signal. Gives the witnesses that ended it, still to be saved."""
         due, stop = time.monotonic() + _CHECKPOINT_EVERY, 0.0
         while not (search.over or stop):
-            witnesses = [self._result(problem, search, witness) for witness in search.advance()]
-            self._progress.update(problem.name, search)
+            witnesses = [self._result(task, witness) for witness in search.advance()]
+            self._progress.update(task.problem.name, search)
             if search.finished:
                 return witnesses
             if witnesses:
-                last = witnesses[-1]
-                self._announce(f"{last.headline} (n={last.n}, {last.seconds:.2f} s)", witnesses)
+                with self._saving(witnesses):
+                    self._progress.witness(witnesses[-1])
             stop, checkpoint_due = hosts.greatest(self._signal, time.monotonic() >= due)
             if self._options.out and (checkpoint_due or search.over or stop):
-                start, checkpoint = time.monotonic(), search.save()
-                if self._folder:
-                    with _showing([self._result(problem, search, w) for w in search.archive.witnesses[-1:]]):
-                        self._folder.save_checkpoint((problem.name, search.seed), checkpoint)
+                start = time.monotonic()
+                self._save_checkpoint(task, search)
                 due = time.monotonic() + max(_CHECKPOINT_EVERY, 100 * (time.monotonic() - start))
         return []
 
-    def _announce(self, text: str, witnesses: list[Result]) -> None:
-        """Prints before it saves, since the disk may be full; and saves even if printing fails."""
+    def _save_checkpoint(self, task: Task, search: Search) -> None:
+        facts, arrays = search.save()
+        if self._folder:
+            if "best" in arrays:
+                facts |= {"invariants": _own_values(task.problem, arrays["best"])}
+            with _showing([self._result(task, witness) for witness in search.archive.witnesses[-1:]]):
+                self._folder.save_checkpoint(task.key, (facts, arrays))
+
+    def _conclude(self, task: Task, search: Search, unsaved: list[Result], ended: str = "") -> None:
+        """Prints and saves the result. `ended` says why, if the search had ended before."""
+        reason = search.finished or ended or (search.budget.reason if search.over else "")
+        result = replace(
+            self._result(task, search.outcome()),
+            reason=reason or "it was interrupted",
+            witnesses=tuple(self._result(task, witness) for witness in search.archive.witnesses),
+            history=History.empty() if self._options.claims else search.history,  # memory must not grow
+        )
+        with self._saving(unsaved):
+            self._progress.result(result)
+        if self._folder and reason:
+            with _showing([result] if result.found else []):
+                self._folder.add_result(result, final=bool(search.finished))
+        self._results[task.key] = result
+
+    @contextlib.contextmanager
+    def _saving(self, witnesses: list[Result]) -> Iterator[None]:
+        """Saves after the printing inside, since the disk may be full; and even if that printing fails."""
         try:
-            self._progress.say(text)
+            yield
         finally:
             with _showing(witnesses):
                 for witness in witnesses:
                     if self._folder:
                         self._folder.add_witness(witness)
 
-    def _recall(self, problem: Problem, search: Search) -> Saved:
+    def _recall(self, task: Task) -> Saved:
         """What an earlier run left of this search, less any witness that does not pass today's check."""
         if self._folder is None:
             return Saved(None, [], None)
-        earlier, witnesses, checkpoint = self._folder.recall((problem.name, search.seed))
+        problem, (earlier, witnesses, checkpoint) = task.problem, self._folder.recall(task.key)
         by_function = isinstance(problem, GraphProblem) and isinstance(problem.subject, Function)
         failed = []
         with clock.running(interrupted=lambda: self._signal):
-            for saved in [*witnesses, earlier] if earlier and (earlier.found or by_function) else witnesses:
-                verdict = search.plan.check(saved.matrix)
+            for saved in [*witnesses, earlier] if earlier else witnesses:
+                if change := _changed_invariant(problem, saved.matrix, saved.invariants):
+                    raise self._refusal(*change)
+                if not (saved.found or by_function):
+                    continue
+                verdict = task.plan.check(saved.matrix)
                 if by_function and _differ(saved.score, verdict.score):
-                    raise InputError(
-                        f"Your function gave {saved.score} on a graph of the run in {self._folder.path}, and "
-                        f"now gives {verdict.score}. Nothing was changed; give the new function another out."
-                    )
+                    raise self._refusal("function", saved.score, verdict.score)
                 if saved.found and not verdict.found:
                     failed.append(saved)
                     self._progress.say(f"A saved graph is no witness, and is set aside: {verdict.statement}")
-            stale = by_function and checkpoint and _is_stale(search.plan, *checkpoint)
+            stale = checkpoint and _is_stale(task, by_function, *checkpoint)
         kept = [witness for witness in witnesses if witness not in failed]
         if failed:
             self._folder.set_aside(failed)
         if earlier in failed or stale:
             return Saved(None, kept, None)
-        return Saved(earlier and replace(earlier, witnesses=tuple(kept)), kept, checkpoint)
+        if earlier is None or (kept and not earlier.found):  # killed between a witness and its result
+            return Saved(None, kept, checkpoint)
+        return Saved(replace(earlier, witnesses=tuple(kept)), kept, checkpoint)
 
-    def _result(self, problem: Problem, search: Search, finding: Finding) -> Result:
-        verdict, colours, directed = finding.verdict, 0, False
+    def _refusal(self, what: str, old: float | None, new: float | None) -> InputError:
+        assert self._folder
+        return InputError(
+            f"Your {what} gave {old} on a graph of the run in {self._folder.path}, and now gives {new}. "
+            "Nothing was changed; give the new function another out."
+        )
+
+    def _result(self, task: Task, finding: Finding) -> Result:
+        problem, verdict, colours, directed = task.problem, finding.verdict, 0, False
         if isinstance(problem, ColouringProblem):
             colours = len(problem.patterns)
         else:
@@ -171,8 +241,10 @@ class Run:
             if problem.role != "claim" and verdict.found:
                 caveat = {"optimality": "this value is the best found, and is not proved optimal"}
                 verdict = replace(verdict, figures=verdict.figures | caveat)
-        facts = (problem.name, search.seed, self._options.method, colours, directed)
-        return Result(*facts, finding.matrix, verdict, finding.structure, finding.score, *finding.effort)
+        facts = (problem.name, task.seed, self._options.method, colours, directed)
+        graph = (pack(finding.matrix), verdict, finding.structure, finding.score)
+        own = _own_values(problem, finding.matrix)
+        return Result(*facts, *graph, *finding.effort, claim=task.claim, invariants=own)
 
 
 @contextlib.contextmanager
@@ -182,19 +254,52 @@ def _showing(witnesses: list[Result]) -> Iterator[None]:
         yield
     except InputError as error:
         shown = (f"{witness.headline}\n{witness.text}" for witness in witnesses)
-        raise InputError("\n".join([str(error), *shown])) from None
+        raise StorageError("\n".join([str(error), *shown])) from None
+
+
+def _own_values(problem: Problem, matrix: np.ndarray) -> dict[str, float | None]:
+    """The user's invariants that the problem names, on this graph. By them a resumed run sees a change."""
+    if isinstance(problem, ColouringProblem):
+        return {}
+    sides = []
+    for stated in (problem.subject, *problem.constraints):
+        if not isinstance(stated, Function):
+            sides += [stated.left, stated.right] if isinstance(stated, Comparison) else [stated]
+    own = {p.name: p.function for side in sides for p in vocabulary.parts(side) if isinstance(p, Own)}
+    values: dict[str, float | None] = dict.fromkeys(own)
+    for name, function in own.items():
+        with contextlib.suppress(Exception):  # it need not be defined on this graph
+            value = as_float(call(function, matrix, problem.graphs.directed)[0])
+            values[name] = value if math.isfinite(value) else None
+    return values
+
+
+def _changed_invariant(
+    problem: Problem, matrix: np.ndarray, saved: dict[str, float | None]
+) -> tuple[str, float | None, float | None] | None:
+    """The first of the user's invariants that has another value than it had, with both values."""
+    for name, new in _own_values(problem, matrix).items() if saved else ():
+        old = saved.get(name)
+        if _differ(old, new) or (old is None) != (new is None):
+            return f"invariant {name}", old, new
+    return None
 
 
 def _differ(old: float | None, new: float | None) -> bool:
     return old is not None and new is not None and not math.isclose(old, new, rel_tol=1e-9, abs_tol=1e-9)
 
 
-def _is_stale(plan: Plan, facts: dict, arrays: dict) -> bool:
-    """Whether a checkpoint's best graph now has another score, by far more than 32 bits explain."""
-    if "best" not in arrays or facts["best_rank"] < ANY_SCORE:
+def _is_stale(task: Task, by_function: bool, facts: dict, arrays: dict) -> bool:
+    """Whether the user's code now values a checkpoint's best graph otherwise, beyond what 32 bits explain."""
+    if "best" not in arrays:
         return False
-    value = plan.check(arrays["best"].astype(int)).score
-    return not math.isclose(plan.scale.score(value), facts["best_rank"], rel_tol=1e-2, abs_tol=1e-2)
+    best = arrays["best"].astype(int)
+    if _changed_invariant(task.problem, best, facts.get("invariants", {})):
+        return True
+    if not by_function or facts["best_rank"] < ANY_SCORE:
+        return False
+    score = task.plan.scale.score(task.plan.check(best).score)
+    return not math.isclose(score, facts["best_rank"], rel_tol=1e-2, abs_tol=1e-2)
 
 
 def _finding(result: Result) -> Finding:

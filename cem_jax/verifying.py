@@ -13,7 +13,7 @@ from cem_jax.checks.verdict import Verdict
 from cem_jax.errors import InputError
 from cem_jax.files.reading import as_matrices
 from cem_jax.notation.records import ColouringProblem, Pattern, Problem
-from cem_jax.options import ProblemOptions, Subject
+from cem_jax.options import Invariants, ProblemOptions, Subject
 
 Named = tuple[np.ndarray, Sequence[object]]  # a matrix, and its vertices' names if it has any
 
@@ -31,11 +31,12 @@ def verify(
     connected: bool | None = None,
     space: str = "auto",
     directed: bool = False,
+    invariants: Invariants = None,
 ) -> list[Verdict]:
     """One verdict for each graph. `graphs` is a path, a matrix, a networkx graph, or a list of those.
 
     Give one of `avoid` (the graph that each colour avoids, in any order), `conj` (the number of a Laplacian
-    bound), `claim`, `maximize` and `minimize`.
+    bound), `claim`, `maximize` and `minimize`. `invariants` gives names to your own functions.
 
     >>> verify(nx.cycle_graph(5), avoid="K3,K3")[0].statement
     'R(K3,K3) >= 6'

@@ -4,6 +4,7 @@ import inspect
 import io
 import os
 import sys
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
@@ -11,16 +12,20 @@ from absl import flags
 
 from cem_jax.errors import InputError
 
+HELP_WIDTH = 120
 _HELP = {"-h", "-help", "--help", "--helpshort", "--helpfull"}
 
 
 def run(
-    main: Callable[[list[str]], int | None], shown: Sequence[flags.FlagHolder], epilogue: str = ""
+    main: Callable[[list[str]], int | None],
+    shown: Sequence[flags.FlagHolder],
+    epilogue: str = "",
+    rare: Sequence[flags.FlagHolder] = (),
 ) -> NoReturn:
     """Parses the flags and exits with the status of `main(argv)`, as `absl.app.run` does.
 
     `argv[0]` is the program and the rest are the arguments that are not flags. `--help` shows the docstring
-    of main's module, the `shown` flags and the epilogue.
+    of main's module, the `shown` flags and the epilogue. To fit a screen, it only names the `rare` ones.
     """
     if isinstance(
         sys.stdout, io.TextIOWrapper
@@ -28,7 +33,8 @@ def run(
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if _HELP.intersection(sys.argv[1:]):
-            print(f"{inspect.getdoc(sys.modules[main.__module__])}\n\n{_help(shown)}\n\n{epilogue}".strip())
+            listed = _help(shown, () if "--helpfull" in sys.argv else rare)
+            print(f"{inspect.getdoc(sys.modules[main.__module__])}\n\n{listed}\n\n{epilogue}".strip())
             status = None
         else:
             status = main(_parse(sys.argv))
@@ -51,13 +57,17 @@ def _parse(argv: list[str]) -> list[str]:
         raise InputError(f"{' '.join(str(error).split())[:300]}\n--help lists the flags.") from None
 
 
-def _help(shown: Sequence[flags.FlagHolder]) -> str:
-    listed = [flags.FLAGS[holder.name] for holder in shown]
+def _help(shown: Sequence[flags.FlagHolder], rare: Sequence[flags.FlagHolder]) -> str:
+    named = [holder.name for holder in rare]
+    listed = [flags.FLAGS[holder.name] for holder in shown if holder.name not in named]
     # absl adds a long second line to the help of a flag that may be repeated.
     entries = {_spelling(flag): " ".join(flag.help.split(";\n")[0].split()) for flag in listed}
     entries["--flagfile=FILE"] = "Read more flags from a file, one a line."
+    if named:
+        entries["--helpfull"] = "Also explains --" + " --".join(named)
     width = min(26, max(map(len, entries)))
-    return "\n".join(f"  {spelling:{width}}  {text}" for spelling, text in entries.items())
+    lines = (f"  {spelling:{width}}  {text}" for spelling, text in entries.items())
+    return "\n".join(textwrap.fill(line, HELP_WIDTH, subsequent_indent=" " * (width + 4)) for line in lines)
 
 
 def _spelling(flag: flags.Flag) -> str:

@@ -10,6 +10,7 @@ from absl import flags
 from cem_jax.notation import vocabulary
 from cem_jax.notation.invariants import INVARIANTS
 from cem_jax.settings import boolean
+from experiments.command import HELP_WIDTH
 
 STATING = ("claim", "maximize", "minimize", "subject_to", "target", "connected")  # a claim or an objective
 
@@ -36,7 +37,15 @@ def given(holders: Iterable[flags.FlagHolder]) -> dict[str, Any]:
 
 
 def vocabulary_help() -> str:
-    names = [invariant.spelling for invariant in INVARIANTS.values() if invariant.scope != "vertex"]
-    variables = [invariant.name for invariant in INVARIANTS.values() if invariant.scope == "vertex"]
-    text = f"Invariants: {' '.join(names)}; and {' '.join(vocabulary.AGGREGATES)} of: {' '.join(variables)}"
-    return textwrap.fill(text, 100, subsequent_indent="  ")
+    def names(scope: str) -> str:
+        return " ".join(invariant.spelling for invariant in INVARIANTS.values() if invariant.scope == scope)
+
+    paragraphs = (
+        f"Invariants: {names('graph')} {names('predicate')}",
+        f"At a vertex, inside {' '.join(vocabulary.BINDERS)}: {names('vertex')}",
+        "Sets S: where(d > 2) neighbours(S) outer_neighbours(S), and count(S) mean_over(S, d). "
+        "On another graph: induced(S, f) complement(f) square(f)",
+        f"Operators: + - * / % ** |x| {' '.join(vocabulary.COMPARISONS)} and or not "
+        "for_all(k, a, b, condition) " + " ".join((*vocabulary.FUNCTIONS, *vocabulary.EXTREMES)),
+    )
+    return "\n".join(textwrap.fill(text, HELP_WIDTH, subsequent_indent="  ") for text in paragraphs)

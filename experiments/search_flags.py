@@ -16,12 +16,16 @@ from experiments import option_flags
 
 _NAMES = """
     models seeds n method space symmetry generations time_limit stop_on_find smallest witnesses start
-    out resume pictures tensorboard hidden batch_size learn_share survive_share learning_rate
+    out resume pictures tensorboard
+"""
+_NETWORK_NAMES = """
+    hidden batch_size learn_share survive_share learning_rate
     random_start random_factor random_wait random_max
 """
 _BUDGETS = {"generations", "time_limit"}
 
 _OPTIONS = option_flags.define(SweepOptions, _NAMES.split())
+_NETWORK = option_flags.define(SweepOptions, _NETWORK_NAMES.split())
 _DISTRIBUTED = flags.DEFINE_bool(
     "distributed", False, "Share the models among the hosts of a Slurm job or TPU pod,"
 )
@@ -31,7 +35,8 @@ _CLUSTER: tuple[Any, ...] = (
     flags.DEFINE_integer("host", None, "of which this is the one with this number, from 0."),
 )
 flags.DEFINE_alias("seed", "seeds")
-FLAGS = [*_OPTIONS, _DISTRIBUTED, *_CLUSTER]
+RARE = [*_NETWORK, _DISTRIBUTED, *_CLUSTER]
+FLAGS = [*_OPTIONS, *RARE]
 
 
 def sweep(argv: list[str], label: str, subjects: list[str], **stated: Any) -> int:
@@ -40,34 +45,35 @@ def sweep(argv: list[str], label: str, subjects: list[str], **stated: Any) -> in
         raise InputError(
             f"{argv[1]!r} is not a flag. Write flags as --name=value, and quote values with spaces."
         )
-    given = {name: value for name, value in stated.items() if value is not None} | option_flags.given(
-        _OPTIONS
-    )
+    given = {name: value for name, value in stated.items() if value is not None}
+    given |= option_flags.given([*_OPTIONS, *_NETWORK])
     options = SweepOptions(**given)
     if options.pictures:
         painter.start()
 
     import cem_jax.api  # slow, so only once the flags are known to be good
-    from cem_jax import cache
+    from cem_jax import backend, cache
     from cem_jax.engine import hosts
 
     clustered = _DISTRIBUTED.value or any(flag.present for flag in _CLUSTER)
     if clustered:
         hosts.connect(*(flag.value for flag in _CLUSTER))
+    backend.prepare()  # before anything uses JAX, which would then have one device
     cache.enable()
     gc.freeze()  # so that the collector does not walk through the libraries again and again
-    out = options.out
+    out, saved = options.out, {}
     if not options.resume:
         given.setdefault("out", lambda: new_path(label))
     elif isinstance(out, Path) and (run := hosts.from_leader(lambda: saved_run(out))):
         # A new budget of either kind replaces the old one.
         cleared = dict.fromkeys(_BUDGETS) if given.keys() & _BUDGETS else {}
-        given = run["arguments"] | cleared | given
-    if all(given.get(subject) is None for subject in subjects):
+        saved = run["arguments"] | cleared
+    if all((saved | given).get(subject) is None for subject in subjects):
         cause = "--out holds no such run to resume" if options.resume else "Say what to search for"
         raise InputError(f"{cause}. --help lists the flags of experiments.{label}.")
+    saved.pop("claims", None)  # the folder has a copy, and the file may have moved
     try:
-        cem_jax.sweep(**given)
+        cem_jax.sweep(**saved | given)
     except cem_jax.Interrupted as interruption:
         if not clustered:  # all is saved, and an ordinary exit would wait for any compilation
             sys.stdout.flush()

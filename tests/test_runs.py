@@ -90,7 +90,7 @@ def test_bad_flags_exit_with_2_and_leave_nothing(command, tmp_path, name, flags)
 
 def test_help_is_one_screen(command):
     text = command("conjecture", "--help").stdout
-    assert "--subject_to" in text and "--models" in text and len(text.splitlines()) <= 50
+    assert "--subject_to" in text and "where(" in text and "--models" in text and len(text.splitlines()) <= 50
 
 
 def test_a_larger_budget_ends_exactly_as_an_unbroken_run(tmp_path):

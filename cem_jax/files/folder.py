@@ -10,7 +10,7 @@ import shlex
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent import futures
 from dataclasses import replace
 from importlib import metadata
@@ -24,12 +24,13 @@ import cem_jax
 from cem_jax.drawing import painter
 from cem_jax.errors import InputError
 from cem_jax.files import storage
+from cem_jax.files.claims import Row
 from cem_jax.history import History
 from cem_jax.options import SweepOptions, saved_option
-from cem_jax.results import Result
+from cem_jax.results import Key, Result
 
-Key = tuple[str, int]  # a problem and a seed
 _MAY_CHANGE = {"generations", "time_limit", "seeds", "pictures", "tensorboard"}
+_NAME_LENGTH = 40  # of a problem in the name of its subfolder
 _PICTURES = 20  # of the last witnesses of one search
 _BACKLOG = 8  # pictures that repay importing matplotlib here too
 _LAST_PICTURE = 1.0  # seconds that an interrupted run waits for the picture in hand
@@ -66,11 +67,25 @@ def saved_run(path: Path) -> dict[str, Any] | None:
     return run
 
 
+def saved_claims(path: Path) -> list[Row]:
+    """The folder's copy of the file of claims."""
+    file = path / "claims.jsonl"
+    try:
+        rows = [Row(**line) for line in storage.read_lines(file)]
+    except TypeError:
+        rows = []
+    if not rows:
+        raise InputError(f"{file} is missing or damaged. Give the file of claims again, in --claims.")
+    return rows
+
+
 class Folder:
     """Holds the folder's lock, which the system frees however the process ends, until `close`."""
 
     def __init__(self, path: Path, options: SweepOptions, backend: str):
-        self.path = path
+        self.path, self._many = path, options.claims is not None
+        subjects = (options.claim, options.maximize, options.minimize, options.claims)
+        self._named_by_user = any(isinstance(subject, str) for subject in subjects)
         self._pictures: list[tuple[futures.Future, Path, painter.Drawing]] = []
         with storage.explained(path):
             path.mkdir(parents=True, exist_ok=True)
@@ -98,15 +113,16 @@ class Folder:
             raise InputError(f"{self.path} already holds a run. {hint} another --out.")
         run = run or {"format": storage.FORMAT, "arguments": arguments, "commands": []}
         for name, value in run["arguments"].items():
-            if name not in _MAY_CHANGE and arguments.get(name) != saved_option(name, value):
+            edited = name == "claims" and value and self._many
+            if not (name in _MAY_CHANGE or edited) and arguments.get(name) != saved_option(name, value):
                 raise InputError(
                     f"The run in {self.path} has {name}={value}, not {arguments.get(name)}. "
                     "Only the budget and the seeds may change when resuming."
                 )
-        self._results = {(line["problem"], line["seed"]): line for line in self._read("results.jsonl")}
+        self._results = {_key(line): line for line in self._read("results.jsonl")}
         self._witnesses: dict[Key, list[dict[str, Any]]] = {}
         for line in self._read("witnesses.jsonl"):
-            self._witnesses.setdefault((line["problem"], line["seed"]), []).append(line)
+            self._witnesses.setdefault(_key(line), []).append(line)
         versions = {name: metadata.version(name) for name in ("jax", "jaxlib", "flax", "optax", "numpy")}
         versions |= {"cem_jax": cem_jax.__version__, "python": platform.python_version()}
         run["commands"].append(
@@ -130,11 +146,15 @@ class Folder:
         self._lock.release()
 
     def place(self, key: Key) -> Path:
-        """The subfolder of one search. Of the user's text, only letters and digits reach the path."""
-        name = re.sub(r"[^A-Za-z0-9]+", "-", key[0]).strip("-")
-        if len(name) > 40:
-            name = f"{name[:32]}-{hashlib.sha256(key[0].encode()).hexdigest()[:6]}"
-        return self.path / f"{name}-seed{key[1]}"
+        """The subfolder of one search. Of a text, only letters, digits and a digest reach the path."""
+        name = re.sub(r"[^A-Za-z0-9]+", "-", key.problem).strip("-")
+        short = name if len(name) <= _NAME_LENGTH else f"{name[:32]}-{_digest(key.problem)[:6]}"
+        plain = self.path / f"{short}-seed{key.seed}"
+        # Older runs gave the plain name to the user's text too, and held only one such problem.
+        if not self._named_by_user or (not self._many and plain.exists()):
+            return plain
+        digest = _digest(json.dumps([key.problem, key.claim]))[:12]
+        return self.path / f"{name[:_NAME_LENGTH].rstrip('-') or 'claim'}-{digest}-seed{key.seed}"
 
     def recall(self, key: Key) -> Saved:
         witnesses = [Result.from_json(line) for line in self._witnesses.get(key, [])]
@@ -155,16 +175,25 @@ class Folder:
             storage.write_lines(file, [{"matrix": matrix.tolist()} for matrix in given])
         return [np.array(line["matrix"]) for line in storage.read_lines(file)]
 
+    def keep_claims(self, rows: list[Row], texts: Mapping[str, str]) -> None:
+        """Copies the file's rows, and sets aside each result whose problem now has another of the `texts`."""
+        outdated = [key for key in self._results if texts.get(key.problem, key.claim) != key.claim]
+        for key in outdated:
+            storage.append_line(self.path / "set_aside.jsonl", self._results.pop(key))
+        if outdated:
+            storage.write_lines(self.path / "results.jsonl", list(self._results.values()))
+        storage.write_lines(self.path / "claims.jsonl", [row._asdict() for row in rows])
+
     def set_aside(self, false: list[Result]) -> None:
         """Moves these graphs of one search, which are no witnesses, to set_aside.jsonl."""
-        key, graphs = (false[0].problem, false[0].seed), {result.text for result in false}
+        key, graphs = false[0].key, {result.text for result in false}
         for result in {result.text: result for result in false}.values():
             storage.append_line(self.path / "set_aside.jsonl", result.to_json())
         for name in ("results.jsonl", "witnesses.jsonl"):
-            lines = [(line, Result.from_json(line)) for line in self._read(name)]
-            kept = [line for line, r in lines if (r.problem, r.seed) != key or r.text not in graphs]
+            lines = storage.read_lines(self.path / name)
+            kept = [line for line in lines if _key(line) != key or Result.from_json(line).text not in graphs]
             storage.write_lines(self.path / name, kept)
-        self._results = {(line["problem"], line["seed"]): line for line in self._read("results.jsonl")}
+        self._results = {_key(line): line for line in storage.read_lines(self.path / "results.jsonl")}
 
     def add_witness(self, witness: Result) -> None:
         storage.append_line(self.path / "witnesses.jsonl", witness.to_json())
@@ -174,20 +203,21 @@ class Folder:
 
     def add_result(self, result: Result, final: bool) -> None:
         """A search that is not `final` keeps its checkpoint, so that a larger budget can carry it on."""
-        key = (result.problem, result.seed)
+        key = result.key
         self._write_texts(result)
         again, self._results[key] = key in self._results, result.to_json()
         if again:
             storage.write_lines(self.path / "results.jsonl", list(self._results.values()))
         else:
             storage.append_line(self.path / "results.jsonl", self._results[key])
-        for outdone in self.place(key).glob("best.*" if result.found else "witness.*"):
-            outdone.unlink()
+        for outdone in ("best.*" if result.found else "witness.*", "*.png"):
+            for file in self.place(key).glob(outdone):
+                file.unlink()
         if final:
             (self.place(key) / "checkpoint.npz").unlink(missing_ok=True)
 
     def _named(self, result: Result) -> list[tuple[Path, Result]]:
-        place = self.place((result.problem, result.seed))
+        place = self.place(result.key)
         others = [(place / f"witness-{i}-n{w.n}", w) for i, w in enumerate(result.witnesses[:-1], 1)]
         return [*others, (place / ("witness" if result.found else "best"), result)]
 
@@ -208,12 +238,13 @@ class Folder:
             )
             storage.write(stem.with_name("history.csv"), table.getvalue())
 
-    def draw(self, result: Result, again: bool) -> None:
-        """Has a search's pictures drawn in the background; without `again`, only those that are missing."""
+    def draw(self, result: Result) -> None:
+        """Has those of a search's pictures that are missing drawn in the background."""
         drawings = {stem.with_suffix(".png"): graph.draw for stem, graph in self._named(result)[-_PICTURES:]}
-        drawings[self.place((result.problem, result.seed)) / "history.png"] = result.plot_history
+        if not self._many:
+            drawings[self.place(result.key) / "history.png"] = result.plot_history
         for file, draw in drawings.items():
-            if again or not file.exists():
+            if not file.exists():
                 self._pictures.append((painter.submit(draw, _writer(file)), file, draw))
         # Pictures that are done need not keep their results in memory.
         self._pictures = [entry for entry in self._pictures if not entry[0].done() or entry[0].exception()]
@@ -231,6 +262,14 @@ class Folder:
             except Exception as error:  # a picture is never worth a run
                 troubles.append(f"No picture in {file}: {error}")
         return troubles
+
+
+def _key(line: dict[str, Any]) -> Key:
+    return Key(line["problem"], line.get("claim", ""), line["seed"])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _writer(file: Path) -> Callable[[bytes], None]:

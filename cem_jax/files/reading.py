@@ -6,10 +6,10 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 import networkx as nx
 import numpy as np
@@ -24,6 +24,7 @@ from cem_jax.files.rows import at_line, line_error, tables
 from cem_jax.files.tables import from_zero, graphs_in
 from cem_jax.notation.graph6 import from_string
 
+Parsed = TypeVar("Parsed")
 _ENTRIES = 2 * limits.FILE_BYTES  # of all matrices together: a few bytes of sparse6 can ask for millions
 
 
@@ -31,11 +32,16 @@ def read_graphs(
     path: str | os.PathLike[str], directed: bool = False, plain: bool = False
 ) -> list[np.ndarray]:
     """The matrices [n, n] in a file, or on standard input if the path is `-`. See `parse_graphs`."""
+    return read_file(path, lambda text: parse_graphs(text, directed, plain))
+
+
+def read_file(path: str | os.PathLike[str], parse: Callable[[str], Parsed]) -> Parsed:
+    """Parses the text of a file, or of standard input if the path is `-`. Errors get the file's name."""
     name = "standard input" if path == "-" else os.fspath(path)
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(os.path.expanduser(path), "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
-        return parse_graphs(_text(data), directed, plain)
+        return parse(_text(data))
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{name}: the gzip file is cut off or damaged") from None
     except OSError as error:
@@ -57,16 +63,20 @@ def _text(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
+def cleaned(text: str) -> str:
+    """With Unix line ends."""
+    if re.search(r"[\0-\x08]", text):
+        raise InputError("this is binary data, or UTF-16 with no byte-order mark; save it as UTF-8 text")
+    return re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # joined files keep their byte-order marks
+
+
 def parse_graphs(text: str, directed: bool = False, plain: bool = False) -> list[np.ndarray]:
     """The matrices [n, n] in a text, with zero diagonal and colours from 0.
 
     `plain` asks for graphs, not colourings: an entry above 1 is then refused. Digraphs are always plain.
     """
-    if re.search(r"[\0-\x08]", text):
-        raise InputError("this is binary data, or UTF-16 with no byte-order mark; save it as UTF-8 text")
-    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # joined files keep their byte-order marks
     graphs, entries = [], 0
-    for line, matrix in _graphs(text, directed, plain or directed):
+    for line, matrix in _graphs(cleaned(text), directed, plain or directed):
         graphs.append(matrix)
         entries += matrix.size
         if entries > _ENTRIES:

@@ -16,12 +16,16 @@ from cem_jax.errors import InputError
 FORMAT = 1  # of run folders and checkpoints
 
 
+class StorageError(InputError):
+    """The system refused to read or write, so that a run cannot keep what it finds."""
+
+
 @contextlib.contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot use {path}: {error.strerror}. What was saved before is intact.") from None
+        raise StorageError(f"Cannot use {path}: {error.strerror}. What was saved before is intact.") from None
 
 
 def write(path: Path, content: bytes | str, durable: bool = True) -> None:
