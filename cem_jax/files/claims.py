@@ -53,7 +53,7 @@ def parse_claims(text: str, is_table: bool = False) -> list[Row]:
             "or, for one claim a line, name the file .txt"
         )
     else:
-        uncommented = (line.partition("#")[0] for line in lines)
+        uncommented = (re.sub(r"^\s*#.*|\s#\s.*", "", line) for line in lines)
         rows = [_row(number, statement=line) for number, line in enumerate(uncommented, 1) if line.strip()]
     if not rows:
         raise InputError("the file holds no claim")
