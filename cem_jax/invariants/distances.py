@@ -45,3 +45,21 @@ def girth(lengths: Array) -> Array:
     total = fold(lax.add, votes, len(lengths))
     shortest = jnp.where(total > many, 2 * lengths + (total < 2 * many), FAR).min((0, 1))
     return jnp.where(shortest < FAR, shortest.astype(jnp.float32), jnp.inf)
+
+
+def first_in_component(lengths: Array) -> Array:
+    """[N, N, B] distances -> [N, B]: whether the vertex reaches none before it."""
+    return ~((lengths < FAR) & np.tri(len(lengths), k=-1, dtype=bool)[..., None]).any(1)
+
+
+def closing_edges(lengths: Array, k: Array) -> Array:
+    """[N, N, B] distances -> [B]: n times `forms.SHORT_CYCLES`."""
+    limit = jnp.minimum(k, FAR)
+
+    def short(j: Index) -> Array:
+        """Vertices along axis 0, roots along axis 1: whether its edge to j lies on so short a walk."""
+        row = at(lengths, j)
+        return ((row[:, None] == 1) & (row + lengths + 1 < limit)).astype(jnp.int16)
+
+    in_tree = (lengths > 0) & (2 * lengths < limit)
+    return (fold(lax.add, short, len(lengths)) - 2 * in_tree).sum((0, 1), jnp.int32) / 2

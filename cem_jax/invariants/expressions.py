@@ -1,6 +1,7 @@
 """Evaluates formulas on a batch: in 32 bits inside a compiled program, or in 64 bits with NumPy.
 
-Formulas come expanded (notation/definitions.py). What is undefined is NaN.
+Formulas come expanded (notation/definitions.py). A condition is 1 or 0, and a set is [N, B] of those.
+What is undefined is NaN.
 """
 
 import copy
@@ -16,24 +17,38 @@ from jax import Array
 
 from cem_jax.folds import namespace
 from cem_jax.invariants import aggregates
+from cem_jax.invariants.forms import SHORT_CYCLES
 from cem_jax.notation import vocabulary
 from cem_jax.notation.invariants import Invariant
 from cem_jax.notation.records import Call, Expression, Pattern
 
 ROUNDING_32, ROUNDING_64 = 4e-7, 1e-15  # the relative error of a few operations
-_NEAR_INTEGER = 1e-5  # allows for the error of a small graph's eigenvalues
+SAFETY = 8  # values within this many times their estimated error are taken to be equal
+_NEAR_INTEGER = 25  # roundings, which allow for the error of a small graph's eigenvalues
 _OPERATORS: dict[str, Callable[..., Array]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "neg": operator.neg,
 }
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+_CLOSED = {*vocabulary.BINDERS, *vocabulary.DERIVED, "for_all"}  # whose arguments are no part of a term
 
 
 class Measures(Protocol):
     """The invariants of a batch: [B] for a graph and [N, B] at vertices."""
 
     directed: bool
+    rounding: float  # the relative error of the invariants that are not whole
     vertices: Any  # [N, B]: how many vertices each row stands for; 0 for padding
 
     @property
@@ -65,6 +80,10 @@ class Evaluator:
             value = self._known[expression] = self._compute(expression)
         return value
 
+    def gap(self, left: Expression, right: Expression) -> Array:
+        """`left - right`, but exactly 0 where only rounding errors part the two."""
+        return self(Call("gap", (left, right)))
+
     def branch(self) -> "Evaluator":
         """Knows what this one does, and tells it nothing, as a branch of `lax.switch` must not."""
         other = Evaluator(copy.copy(self.measures))
@@ -86,6 +105,14 @@ class Evaluator:
             return values[:, None] if end == 0 else values
         return self.measures.measure(invariant, *map(self._snapped, expression.args))
 
+    def _members(self, call: Call) -> Array:
+        """A set, which is undefined as a whole if it is at any vertex."""
+        vertices, inner = self.measures.vertices, self(call.args[0])
+        if call.name == "where":
+            return self.xp.where(vertices > 0, inner, 0) + 0 * aggregates.total(vertices, inner)
+        adjacent = ((self.measures.arcs > 0) & (inner > 0)).any(1)
+        return adjacent * (1 - inner if call.name == "outer_neighbours" else 1 + 0 * inner)
+
     def _aggregate(self, over: str, how: str, term: Expression) -> Array:
         if over == "vertex":
             return self._reduce(self.measures.vertices, how, term)
@@ -106,7 +133,7 @@ class Evaluator:
 
     def negative_roots(self, term: Expression) -> list[Array]:
         """For each root in the term, where it is taken of a negative number. An extreme leaves those out."""
-        if not isinstance(term, Call) or term.name in vocabulary.AGGREGATES:
+        if not isinstance(term, Call) or term.name in _CLOSED:
             return []
         inner = [negative for argument in term.args for negative in self.negative_roots(argument)]
         match term:
@@ -141,15 +168,43 @@ class Evaluator:
                 return reduce(xp.minimum if call.name == "min" else xp.maximum, map(self, args))
             case "pi", _:
                 return self(Fraction(math.pi))
+            case "%", (top, bottom):
+                return self._settled(_remainder(top, bottom))
             case "settled", (argument,):  # a name that only `_settled` writes
                 return self.without_noise(argument)
+            case SHORT_CYCLES.name, (k,):
+                return self.measures.measure(SHORT_CYCLES, self._snapped(k))
+            case "count", (members,):
+                return aggregates.total(self.measures.vertices, self(members))
+            case "mean_over", (members, term):
+                weights = self.measures.vertices * self(members)
+                return aggregates.total(weights, self(term)) / weights.sum(0)
+        if call.name in vocabulary.SETS:
+            return self._members(call)
+        if call.name in vocabulary.LOGIC or call.name == "gap":
+            return self._logic(call)
         return (_OPERATORS.get(call.name) or getattr(xp, call.name))(*map(self, call.args))
+
+    def _logic(self, call: Call) -> Array:
+        xp = self.xp
+        match call.name, call.args:
+            case "not", (condition,):
+                return 1 - self(condition)
+            case "and" | "or", conditions:
+                return reduce(xp.minimum if call.name == "and" else xp.maximum, map(self, conditions))
+            case "gap", (left, right):
+                difference = Call("-", call.args)
+                close = xp.abs(self(difference)) < SAFETY * self.error(difference)
+                return xp.where(close | (self(left) == self(right)), 0, self(difference))
+        gap = self.gap(*call.args)
+        return xp.where(xp.isnan(gap), gap, COMPARE[call.name](gap, 0))
 
     def _snapped(self, expression: Expression) -> Array:
         """The value, or the nearest integer where only rounding errors part the two."""
         x = self(expression)
         nearest = self.xp.round(x)
-        slack = _NEAR_INTEGER if self._rounding(expression, self.rounding) == ROUNDING_32 else 0
+        exact = self.xp is np and _exact_inputs(expression)
+        slack = 0 if exact else _NEAR_INTEGER * self.measures.rounding
         return self.xp.where(self.xp.abs(x - nearest) <= slack + self.error(expression), nearest, x)
 
     def _settled(self, expression: Expression) -> Array:
@@ -165,6 +220,8 @@ class Evaluator:
         match expression:
             case Call("+" | "-" | "neg" | "abs", args):
                 return reduce(operator.add, (self.error(argument, rounding) for argument in args))
+            case Call("%", (top, bottom)):
+                return self.error(_remainder(top, bottom), rounding)
             case Call("*", (left, right)) if _may_cancel(expression):
                 size, other = self.xp.abs(self(left)), self.xp.abs(self(right))
                 return self.xp.maximum(self.error(left, rounding) * other, self.error(right, rounding) * size)
@@ -173,10 +230,13 @@ class Evaluator:
                 return self.xp.maximum(self.error(top, rounding), own) / self.xp.abs(self(bottom))
         return self._rounding(expression, rounding) * self.xp.abs(self(expression))
 
-    @staticmethod
-    def _rounding(expression: Expression, rounding: float) -> float:
-        """Whatever the arithmetic, an invariant that is not whole comes rounded to 32 bits."""
-        return rounding if _exact_inputs(expression) else ROUNDING_32
+    def _rounding(self, expression: Expression, rounding: float) -> float:
+        """Whatever the arithmetic, an invariant that is not whole comes with an error of its own."""
+        return rounding if _exact_inputs(expression) else max(rounding, self.measures.rounding)
+
+
+def _remainder(top: Expression, bottom: Expression) -> Expression:
+    return Call("-", (top, Call("*", (bottom, Call("floor", (Call("/", (top, bottom)),))))))
 
 
 @lru_cache(4096)
@@ -187,7 +247,7 @@ def _exact_inputs(expression: Expression) -> bool:
 @lru_cache(4096)
 def _may_cancel(expression: Expression) -> bool:
     match expression:
-        case Call("+" | "-"):
+        case Call("+" | "-" | "%"):
             return True
         case Call("*" | "/" | "neg", args):
             return any(map(_may_cancel, args))

@@ -1,4 +1,4 @@
-"""The batched form of each invariant of the registry. Values are float32, and NaN where undefined."""
+"""The invariants that have a batched form in JAX. Values are float32, and NaN where undefined."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -9,7 +9,6 @@ from jax import Array
 
 from cem_jax.folds import product, stored
 from cem_jax.invariants import (
-    aggregates,
     bits,
     connectivity,
     distances,
@@ -19,17 +18,19 @@ from cem_jax.invariants import (
     subgraphs,
 )
 from cem_jax.invariants.batches import Graphs, Quotients
+from cem_jax.invariants.expressions import ROUNDING_32
+from cem_jax.invariants.forms import MATRICES, SHARED, SHORT_CYCLES, attaching
 from cem_jax.invariants.tridiagonal import Tridiagonal, lanczos, start_vector, tridiagonalise
-from cem_jax.notation.invariants import INVARIANTS, Invariant
+from cem_jax.notation.invariants import Invariant
 from cem_jax.notation.records import Pattern
 
-# Each matrix as (a, b) in a D + b A, for the degrees D and the adjacency matrix A.
-_MATRICES = {"adjacency": (0, 1), "laplacian": (1, -1), "signless": (1, 1)}
-
-BATCHED: dict[str, Callable[..., Array]] = {}
+BATCHED = dict(SHARED)
+batched = attaching(BATCHED)
 
 
 class _Attached:
+    rounding = ROUNDING_32
+
     def measure(self, invariant: Invariant, *args: Any) -> Array:
         return BATCHED[invariant.name](self, *args).astype(jnp.float32)
 
@@ -79,7 +80,7 @@ class GraphMeasures(_Attached):
         if matrix == "distance":
             times: Callable[[Array], Array] = partial(product, self.distances)
         else:
-            times = _combined(_MATRICES[matrix], self.degrees, self.neighbour_sums)
+            times = _combined(MATRICES[matrix], self.degrees, self.neighbour_sums)
         start = start_vector(self.used, centred=matrix == "laplacian")
         values = spectra.largest(lanczos(times, start, self.order, _spare_steps(matrix, len(start))))
         return self.if_connected(values) if matrix == "distance" else values
@@ -91,12 +92,16 @@ class GraphMeasures(_Attached):
         values = jnp.where((k == jnp.round(k)) & (k != 0) & (jnp.abs(k) <= self.n), values, jnp.nan)
         return self.if_connected(values) if matrix == "distance" else values
 
+    def spectrum(self, matrix: str) -> Array:
+        k = jnp.arange(1.0, len(self.used) + 1, dtype=jnp.float32)[:, None]
+        return jnp.where(self.used, self.eigenvalue(matrix, k), 0)
+
     def _tridiagonal(self, matrix: str) -> Tridiagonal:
         if matrix not in self._tridiagonals:
             if matrix == "distance":
                 entries = self.distances
             else:
-                (a, b), diagonal = _MATRICES[matrix], jnp.eye(len(self.used), dtype=bool)[..., None]
+                (a, b), diagonal = MATRICES[matrix], jnp.eye(len(self.used), dtype=bool)[..., None]
                 entries = jnp.where(diagonal, a * self.degrees, b * self.arcs)
             # A new dictionary, because copies of this object must not see what is traced after the copy.
             self._tridiagonals = self._tridiagonals | {matrix: tridiagonalise(entries, self.order)}
@@ -126,7 +131,7 @@ class QuotientMeasures(_Attached):
 
     def radius(self, matrix: str) -> Array:
         """For the Laplacian it is only a lower bound, unless the graph is doubled and so bipartite."""
-        a, b = _MATRICES[matrix]
+        a, b = MATRICES[matrix]
         links = jnp.where(self.doubled, 1, b) * jnp.sqrt(self.counts * self.counts.swapaxes(0, 1))
         times = _combined((a, 1), self.degrees, partial(product, links))
         start = start_vector(self.vertices > 0)
@@ -150,43 +155,9 @@ def _combined(
     return lambda vector: a * d * vector + b * times(vector)
 
 
-def batched(function: Callable[..., Array]) -> Callable[..., Array]:
-    """Attaches the function to the invariant of its name.
-
-    It takes the measures of a batch and any argument, and gives [B]; at vertices, [N, B].
-    """
-    BATCHED[INVARIANTS[function.__name__].name] = function
-    return function
-
-
-@batched
-def n(batch: GraphMeasures) -> Array:
-    return batch.n
-
-
-@batched
-def edges(batch: GraphMeasures) -> Array:
-    return aggregates.total(batch.vertices, batch.degrees) / (1 if batch.directed else 2)
-
-
-@batched
-def d(batch: GraphMeasures) -> Array:
-    return batch.degrees
-
-
 @batched
 def m(batch: GraphMeasures) -> Array:
     return stored(batch.neighbour_sums(batch.degrees) / batch.degrees)
-
-
-@batched
-def eccentricity(batch: GraphMeasures) -> Array:
-    return batch.if_connected(batch.distances.max(1))
-
-
-@batched
-def transmission(batch: GraphMeasures) -> Array:
-    return batch.if_connected(batch.distances.sum(1))
 
 
 @batched
@@ -196,15 +167,8 @@ def triangles(batch: GraphMeasures) -> Array:
 
 
 @batched
-def wiener(batch: GraphMeasures) -> Array:
-    return transmission(batch).sum(0) / (1 if batch.directed else 2)
-
-
-@batched
-def distance_excess(batch: GraphMeasures, limit: Array) -> Array:
-    pairs = (batch.distances > 0).reshape(*batch.distances.shape[:2], *[1] * (limit.ndim - 1), -1)
-    excess = jnp.where(pairs, jnp.maximum(batch.distances.reshape(pairs.shape) - limit, 0), 0)
-    return batch.if_connected(excess.sum((0, 1)) / batch.n)
+def components(batch: GraphMeasures) -> Array:
+    return (batch.used & distances.first_in_component(batch.lengths)).sum(0)
 
 
 @batched
@@ -232,13 +196,4 @@ def clique_number(batch: GraphMeasures) -> Array:
     return independence.clique_number(batch.arcs, batch.order)
 
 
-@batched
-def energy(batch: GraphMeasures) -> Array:
-    k = jnp.arange(1.0, len(batch.used) + 1, dtype=jnp.float32)[:, None]
-    return jnp.where(batch.used, jnp.abs(batch.eigenvalue("adjacency", k)), 0).sum(0)
-
-
-for _matrix in (*_MATRICES, "distance"):
-    _record = INVARIANTS[f"{_matrix}_eigenvalue"]
-    BATCHED[_record.name] = lambda batch, k, matrix=_matrix: batch.eigenvalue(matrix, k)
-    BATCHED[_record.first] = lambda batch, matrix=_matrix: batch.radius(matrix)
+BATCHED[SHORT_CYCLES.name] = lambda batch, k: distances.closing_edges(batch.lengths, k) / batch.n

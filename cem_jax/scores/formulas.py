@@ -1,7 +1,7 @@
 """The score of a claim or an objective in the claim language: a claim's margin, or the objective's value."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -12,67 +12,92 @@ from jax import Array, lax
 
 from cem_jax.invariants import costs
 from cem_jax.invariants.arcs import HostEvaluator
-from cem_jax.invariants.expressions import ROUNDING_32, Evaluator
+from cem_jax.invariants.expressions import ROUNDING_32, SAFETY, Evaluator
 from cem_jax.invariants.measures import BATCHED, measures_of
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
 from cem_jax.notation.invariants import Invariant
-from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem
+from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem, Own
 from cem_jax.programs import Devices
-from cem_jax.scores import slopes
-from cem_jax.scores.score import Score, Scores, compress, reaching, told_apart
-from cem_jax.scores.stepwise import HostMeasures
+from cem_jax.scores import conditions, margins, slopes
+from cem_jax.scores.margins import FAILS_AT_EQUALITY
+from cem_jax.scores.score import WALL, Score, Scores, compress, reaching, told_apart
+from cem_jax.scores.stepwise import HostMeasures, called_back
 
-FAILS_AT_EQUALITY = ("<", ">", "!=")
-_SAFETY = 8  # values within this many times their estimated error are taken to be equal
-_GIRTH = Call("girth")
-
-
-def _expanded(comparison: Comparison) -> Comparison:
-    return Comparison(expand(comparison.left), comparison.operator, expand(comparison.right))
+_ONLY_ON_HOST = (*vocabulary.DERIVED, "for_all")
+_UNASKED = 500  # the violation of constraints on the user's invariants, while others are still broken
 
 
 @dataclass(frozen=True)
 class FormulaScore(Score):
+    """With `lenient`, an invariant whose budget runs out gives its bound, and otherwise it is undefined."""
+
     problem: GraphProblem
     siblings: tuple[GraphProblem, ...] = field(default=(), compare=False)  # in a sweep, this one included
+    lenient: bool = True
 
     @cached_property
-    def subject(self) -> Comparison | Expression:
+    def _is_claim(self) -> bool:
+        return isinstance(self.problem.subject, Comparison)
+
+    @cached_property
+    def subject(self) -> Any:
+        """The claim or the objective, expanded."""
         stated: Any = self.problem.subject
-        return _expanded(stated) if isinstance(stated, Comparison) else expand(stated)
+        if self._is_claim:
+            return Comparison(expand(stated.left), stated.operator, expand(stated.right))
+        return expand(stated)
 
     @cached_property
     def flat(self) -> bool:
         """Whether scores are whole numbers, less a fraction that breaks ties."""
-        return not isinstance(self.subject, Comparison) and slopes.is_flat(self.subject, self.problem.sign)
+        return not self._is_claim and slopes.is_flat(self.subject, self.problem.sign)
 
     @cached_property
     def _scored(self) -> Expression:
-        """A claim's left side less its right, or the objective."""
-        if isinstance(self.subject, Comparison):
-            return _gap(self.subject)
+        """A claim's condition, or the objective."""
+        if self._is_claim:
+            return conditions.as_claim(self.subject)
         return slopes.tie_broken(self.subject, self.problem.sign) if self.flat else self.subject
 
     @cached_property
-    def _constraints(self) -> list[tuple[Comparison, Expression]]:
-        """Each with its excess."""
-        return [(limit, slopes.excess(limit)) for limit in map(_expanded, self.problem.constraints)]
+    def _constraints(self) -> list[Call]:
+        return list(map(conditions.as_constraint, self.problem.constraints))
 
     @cached_property
     def _expressions(self) -> tuple[Expression, ...]:
-        return (
-            self._scored,
-            *(part for limit, excess in self._constraints for part in (_gap(limit), excess)),
-        )
+        excesses = (slopes.excess(part) for limit in self._constraints for part in _deciding(limit))
+        return (self._scored, *self._constraints, *excesses)
 
     @cached_property
     def invariants(self) -> list[Invariant]:
         return vocabulary.invariants_in(*self._expressions)
 
     @cached_property
-    def _about_girth(self) -> bool:
-        return _GIRTH in vocabulary.parts(self._scored)
+    def batched(self) -> bool:
+        """Whether all of it has a form in JAX."""
+        parts = (part for expression in self._expressions for part in vocabulary.parts(expression))
+        return all(invariant.name in BATCHED for invariant in self.invariants) and not any(
+            isinstance(part, Call) and part.name in _ONLY_ON_HOST for part in parts
+        )
+
+    @cached_property
+    def quotients(self) -> bool:
+        """Whether a quotient matrix determines it."""
+        return self.batched and all(invariant.quotients for invariant in self.invariants)
+
+    @cached_property
+    def _girths(self) -> list[Expression]:
+        return list(dict.fromkeys(_girths(self._scored)))
+
+    @cached_property
+    def _own(self) -> set[Expression]:
+        """The subject and the constraints that name an invariant of the user's."""
+        return {
+            expression
+            for expression in (self._scored, *self._constraints)
+            if any(isinstance(part, Own) for part in vocabulary.parts(expression))
+        }
 
     def cost(self, space: Any) -> float:
         return self.cost_at(space.encoding.size) + space.encoding.cost
@@ -85,11 +110,17 @@ class FormulaScore(Score):
         return costs.cost(self._expressions, size)
 
     def __call__(self, batch: Any) -> Scores:
-        return self._score(Evaluator(measures_of(batch, self.problem.graphs.directed)))
+        directed = self.problem.graphs.directed
+        if not self.batched:
+            return called_back(
+                lambda graphs: self._score(HostEvaluator(graphs)), batch, directed, self.lenient
+            )
+        return self._score(Evaluator(measures_of(batch, directed)))
 
     @cached_property
     def peers(self) -> tuple[Score, ...]:
-        return tuple(map(FormulaScore, self.siblings)) or (self,)
+        scores = (FormulaScore(sibling, lenient=self.lenient) for sibling in self.siblings if self.batched)
+        return tuple(score for score in scores if score.batched) or (self,)
 
     def among(self, peers: tuple[Any, ...], which: Array, batch: Any) -> Scores:
         """An invariant that several of them name is compiled once, and is computed whichever is chosen."""
@@ -102,22 +133,42 @@ class FormulaScore(Score):
         return self._in_class(lax.switch(which, branches), value)
 
     def on_host(self, batches: Any, devices: Devices) -> Scores:
-        measures = HostMeasures(batches, self.problem.graphs.directed, devices)
+        measures = HostMeasures(batches, self.problem.graphs.directed, devices, self.lenient)
         with np.errstate(all="ignore"):
             return Scores(
                 *(part.reshape(measures.models, -1) for part in self._score(HostEvaluator(measures)))
             )
 
     def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
-        if any(invariant.name not in BATCHED for invariant in self.invariants):
+        if not self.batched:
             return False
         batches, devices = sample()
         value: Any = HostEvaluator(HostMeasures(batches, self.problem.graphs.directed, devices))
+        stated = [self._scored] * self._is_claim + self._constraints
+        gaps = [Call("-", part.args) for condition in stated for part in _deciding(condition)]
         with np.errstate(all="ignore"):
             return all(
-                told_apart(value(part), _SAFETY * value.error(part), _SAFETY * value.error(part, ROUNDING_32))
-                for part in (self._scored, *(_gap(limit) for limit, _ in self._constraints))
+                told_apart(value(part), SAFETY * value.error(part), SAFETY * value.error(part, ROUNDING_32))
+                for part in gaps + [self._scored] * (not self._is_claim)
             )
+
+    def violation(self, value: HostEvaluator) -> np.ndarray:
+        """[B], finite: 0 just where the graph meets the constraints, and is connected if it must be."""
+        violation = self._violation(value)
+        return self._in_class(Scores(np.zeros_like(violation), violation), value).violation
+
+    def conclusion(self, value: HostEvaluator) -> np.ndarray:
+        """[B]: the score, whatever the constraints say; NaN if it is undefined.
+
+        A user's own invariant is undefined on the graphs that break the constraints which do not name one.
+        """
+        return self._conclusion(value) + np.zeros_like(value.measures.vertices[0])
+
+    def sides(self, value: HostEvaluator) -> tuple[np.ndarray, np.ndarray]:
+        """[B] each: those of the comparison that decides the margin; or an objective's value, and 0."""
+        zeros, value = np.zeros_like(value.measures.vertices[0]), self._sparing(value)
+        left, right = margins.margin(self._scored, value)[1:] if self._is_claim else (value(self.subject), 0)
+        return left + zeros, right + zeros
 
     def _score(self, value: Evaluator) -> Scores:
         return self._in_class(self._on_any_graph(value), value)
@@ -128,19 +179,41 @@ class FormulaScore(Score):
         ).finite()
 
     def _on_any_graph(self, value: Evaluator) -> Scores:
-        xp, violation = value.xp, value.measures.oversize()
-        score = self._margin(value) if isinstance(self.subject, Comparison) else self._objective(value)
-        for limit, excess in self._constraints:
-            margin = _margin(limit, value)
-            broken = xp.maximum(margin, 0) + (margin == 0) * (limit.operator in FAILS_AT_EQUALITY)
-            violation = violation + broken + xp.where(broken > 0, xp.nan_to_num(value(excess)), 0)
-        return Scores(xp.broadcast_to(compress(score), violation.shape), violation)
+        score, violation = self._conclusion(value), self._violation(value)
+        if self._scored in self._own:  # a graph that was spared still beats one that is not connected
+            score = np.where(np.isnan(score) & (violation > 0), -WALL, score)
+        return Scores(value.xp.broadcast_to(score, violation.shape), violation)
+
+    def _violation(self, value: Evaluator) -> Any:
+        violation = self._plain_violation(value)
+        if limits := [limit for limit in self._constraints if limit in self._own]:
+            own = margins.violation(Call("and", tuple(limits)), self._sparing(value))
+            return np.where(violation > 0, violation + _UNASKED, own + violation)
+        return violation
+
+    def _plain_violation(self, value: Evaluator) -> Any:
+        limits = (limit for limit in self._constraints if limit not in self._own)
+        return sum((margins.violation(limit, value) for limit in limits), value.measures.oversize())
+
+    def _sparing(self, value: Any) -> Any:
+        """The evaluator, but calling the user's functions only on the graphs that nothing else rules out."""
+        if not self._own:
+            return value
+        wanted = self._plain_violation(value) == 0
+        return value.only(
+            wanted & (value.measures.unreached() == 0) if self.problem.graphs.connected else wanted
+        )
+
+    def _conclusion(self, value: Evaluator) -> Any:
+        value = self._sparing(value)
+        return compress(self._margin(value) if self._is_claim else self._objective(value))
 
     def _margin(self, value: Evaluator) -> Array:
-        assert isinstance(self.subject, Comparison)
-        margin = _margin(self.subject, value)
-        if self._about_girth:  # a forest refutes no claim about the girth
-            return value.xp.where(value.xp.isinf(value(_GIRTH)), np.nan, margin)
+        xp, margin = value.xp, margins.margin(self._scored, value).amount
+        if self.subject.operator in FAILS_AT_EQUALITY:
+            margin = -margins.denied(margin, xp)  # such a claim's threshold is 0 itself
+        for girth in self._girths:  # a forest refutes no claim about the girth
+            margin = xp.where(xp.isinf(value(girth)), np.nan, margin)
         return margin
 
     def _objective(self, value: Evaluator) -> Array:
@@ -149,20 +222,28 @@ class FormulaScore(Score):
         if self.problem.target is None or self.flat:
             return score
         target: Fraction = self.problem.sign * self.problem.target
-        return reaching(score, float(target), _SAFETY * value.error(self._scored))
+        return reaching(score, float(target), SAFETY * value.error(self._scored))
 
 
-def _gap(comparison: Comparison) -> Expression:
-    return Call("-", (comparison.left, comparison.right))
+def _deciding(condition: Expression) -> Iterator[Call]:
+    """The comparisons of numbers that a condition is made of."""
+    assert isinstance(condition, Call)
+    if condition.name in vocabulary.COMPARISONS:
+        yield condition
+    else:
+        for part in condition.args[-1:] if condition.name in _ONLY_ON_HOST else condition.args:
+            yield from _deciding(part)
 
 
-def _margin(comparison: Comparison, value: Evaluator) -> Array:
-    """By how much the comparison fails."""
-    xp, gap = value.xp, value(_gap(comparison))
-    equal = (xp.abs(gap) < _SAFETY * value.error(_gap(comparison))) | (
-        value(comparison.left) == value(comparison.right)
-    )
-    gap = xp.where(equal, 0, gap)
-    return {"<": gap, "<=": gap, ">": -gap, ">=": -gap, "==": xp.abs(gap), "!=": -xp.abs(gap)}[
-        comparison.operator
-    ]
+def _girths(expression: Expression) -> Iterator[Expression]:
+    """The girths that it names, those of derived graphs included."""
+    if expression == conditions.GIRTH:
+        yield expression
+    elif isinstance(expression, Call):
+        *others, last = expression.args or [None]
+        for part in expression.args:
+            for girth in _girths(part):
+                derived = expression.name in vocabulary.DERIVED and part is last
+                whole = Call(expression.name, (*others, girth)) if derived else girth
+                if not vocabulary.free_indices(whole):
+                    yield whole

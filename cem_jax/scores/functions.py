@@ -1,7 +1,9 @@
 """The score of a user's own function. One record serves one call of the library, so none is ever stale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import jax
@@ -14,17 +16,13 @@ from cem_jax.errors import InputError
 from cem_jax.folds import namespace
 from cem_jax.functions import Function, as_float, call, jax_on_host
 from cem_jax.invariants.batches import Graphs
-from cem_jax.invariants.connectivity import unreached
 from cem_jax.notation.records import GraphProblem
 from cem_jax.programs import Devices, fetch
+from cem_jax.scores.formulas import FormulaScore
 from cem_jax.scores.score import WALL, Score, Scores, compress, reaching, told_apart
 
 _PYTHON_COST = 1e5  # nanoseconds
 _ERROR_32 = 1e-5  # relative
-
-
-def _unreached(directed: bool, graphs: Graphs) -> jax.Array:
-    return unreached(graphs, directed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +30,15 @@ class _FunctionScore(Score):
     problem: GraphProblem
     function: Function
 
-    def _scores(self, margin: Any, size: Any, apart: Any, error: float) -> Scores:
+    @cached_property
+    def limits(self) -> FormulaScore:
+        """The class and the constraints alone. Its score is 0, except on a graph that should be connected."""
+        return FormulaScore(replace(self.problem, subject=Fraction(0), role="maximize", target=None))
+
+    def _cost_of_limits(self, space: Any) -> float:
+        return self.limits.cost_at(space.encoding.size) if self.problem.constraints else 0.0
+
+    def _scores(self, margin: Any, size: Any, limits: Scores, error: float) -> Scores:
         """Given the function's value or the difference of its sides, and the size of what it returned."""
         xp, problem = namespace(margin), self.problem
         score = problem.sign * margin
@@ -41,22 +47,15 @@ class _FunctionScore(Score):
         elif problem.target is not None:
             score = reaching(score, float(problem.sign * problem.target), error * size)
         # A graph on which the function fails becomes a candidate, whose check reports the failure.
-        scores = Scores(xp.where(xp.isnan(score), WALL, compress(score)), xp.zeros_like(score))
-        return scores.connected(apart).finite()
-
-    def _apart(self, batches: Graphs, devices: Devices) -> np.ndarray:
-        """[M, B]: not 0 for the graphs that must be connected and are not."""
-        graphs = self.problem.graphs
-        if graphs.connected:
-            return fetch(devices.run(_unreached, (graphs.directed,), (batches,)))
-        return np.zeros((len(batches.order), batches.adjacency.shape[-1]))
+        score = xp.where(xp.isnan(score), xp.where(limits.violation > 0, -WALL, WALL), compress(score))
+        return Scores(xp.where(limits.score < 0, limits.score, score), limits.violation).finite()
 
 
 class PythonScore(_FunctionScore):
-    """A function in NumPy or networkx, called one graph at a time."""
+    """A function in NumPy or networkx, called one graph at a time, and only where the constraints hold."""
 
     def cost(self, space: Any) -> float:
-        return _PYTHON_COST + space.order**3
+        return _PYTHON_COST + space.order**3 + self._cost_of_limits(space)
 
     def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
         return False
@@ -64,22 +63,23 @@ class PythonScore(_FunctionScore):
     def __call__(self, batch: Graphs) -> Scores:
         """For a user's own compiled loop, which has to call back."""
 
-        def on_host(adjacency: np.ndarray, order: np.ndarray, apart: np.ndarray) -> np.ndarray:
-            batch = Graphs(np.asarray(adjacency)[None], np.asarray(order)[None])  # type: ignore[arg-type]
-            return np.array(self._call(batch, np.asarray(apart)[None]), np.float32)[:, 0]
+        def on_host(adjacency: np.ndarray, order: np.ndarray, limits: Scores) -> np.ndarray:
+            models = jax.tree.map(lambda array: np.asarray(array)[None], (Graphs(adjacency, order), limits))  # type: ignore[arg-type]
+            return np.array(self._call(*models), np.float32)[:, 0]
 
-        graphs = self.problem.graphs
-        apart = unreached(batch, graphs.directed) * graphs.connected
-        shape = jax.ShapeDtypeStruct((2, len(apart)), jnp.float32)
-        return Scores(*jax.pure_callback(on_host, shape, *batch, apart, vmap_method="sequential"))
+        shape = jax.ShapeDtypeStruct((2, batch.adjacency.shape[-1]), jnp.float32)
+        return Scores(
+            *jax.pure_callback(on_host, shape, *batch, self.limits(batch), vmap_method="sequential")
+        )
 
     def on_host(self, batches: Graphs, devices: Devices) -> Scores:
-        return self._call(fetch(batches), self._apart(batches, devices))
+        return self._call(fetch(batches), self.limits.on_host(batches, devices))
 
-    def _call(self, batches: Any, apart: np.ndarray) -> Scores:
-        margins, sizes = np.zeros((2, *apart.shape))
-        margins[:] = -self.problem.sign * np.inf  # for the graphs that there is no time for
-        for count, (model, i) in enumerate(np.argwhere(apart == 0)):
+    def _call(self, batches: Any, limits: Scores) -> Scores:
+        admitted = limits.violation == 0
+        margins = np.where(admitted, -self.problem.sign * np.inf, np.nan)  # stays so if there is no time left
+        sizes = np.zeros_like(margins)
+        for count, (model, i) in enumerate(np.argwhere(admitted)):
             if clock.expired() if count else clock.overdue():
                 break
             n = batches.order[model]
@@ -90,7 +90,7 @@ class PythonScore(_FunctionScore):
             margins[model, i] = as_float(sides[0] - sum(sides[1:]))
             sizes[model, i] = sum(abs(side) for side in sides if isinstance(side, float))
         with np.errstate(all="ignore"):
-            return self._scores(margins, np.nan_to_num(sizes, posinf=0), apart, RELATIVE_ERROR)
+            return self._scores(margins, np.nan_to_num(sizes, posinf=0), limits, RELATIVE_ERROR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,21 +101,20 @@ class JaxScore(_FunctionScore):
     _compiled: dict[tuple, Any] = field(default_factory=dict, compare=False)
 
     def cost(self, space: Any) -> float:
-        return self.order**3 + space.encoding.cost
+        return self.order**3 + space.encoding.cost + self._cost_of_limits(space)
 
     def __call__(self, batch: Graphs) -> Scores:
-        graphs = self.problem.graphs
         margin, size = self._traced(batch.adjacency[: self.order, : self.order])
-        apart = unreached(batch, graphs.directed) if graphs.connected else 0.0
-        return self._scores(margin, size, apart, _ERROR_32)
+        return self._scores(margin, size, self.limits(batch), _ERROR_32)
 
     def on_host(self, batches: Graphs, devices: Devices) -> Scores:
+        limits = self.limits.on_host(batches, devices)
         with np.errstate(all="ignore"):
-            return self._scores(
-                *self._call(batches, np.float64), self._apart(batches, devices), RELATIVE_ERROR
-            )
+            return self._scores(*self._call(batches, np.float64), limits, RELATIVE_ERROR)
 
     def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
+        if self.problem.constraints and not self.limits.fuses(sample):
+            return False
         batches, _ = sample()
         (margin, size), (rough, _) = (self._call(batches, dtype) for dtype in (np.float64, np.float32))
         with np.errstate(all="ignore"):

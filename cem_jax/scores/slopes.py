@@ -1,16 +1,20 @@
-"""Slopes for the search, where a maximum or a minimum is flat. Formulas come expanded.
+"""Slopes for the search, where a maximum, a minimum or the girth is flat. Formulas come expanded.
 
 Mending one of ten vertices leaves `max_degree` as it was. Their excess, summed, falls with each.
 """
 
 from fractions import Fraction
+from functools import lru_cache
 
+from cem_jax.invariants.forms import SHORT_CYCLES
 from cem_jax.notation.definitions import is_whole
-from cem_jax.notation.records import Call, Comparison, Expression
-from cem_jax.notation.vocabulary import AGGREGATES
+from cem_jax.notation.patterns import parse_pattern
+from cem_jax.notation.records import Call, Expression
+from cem_jax.notation.vocabulary import AGGREGATES, COMPARISONS
 
 TIE_BREAK = Fraction(9, 10)  # the most that it takes off a score
 
+_LARGEST_CLIQUE = 6  # whose copies are worth counting for a slope
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _DIAMETER = Call("vertex_max", (Call("eccentricity"),))
 
@@ -33,16 +37,19 @@ def is_flat(objective: Expression, sign: int) -> bool:
 
 def tie_broken(objective: Expression, sign: int) -> Expression:
     """A flat objective, made worse by a fraction that grows with the number that attain it."""
-    ties = excess(Comparison(objective, ">" if sign > 0 else "<", objective))
+    ties = excess(Call(">" if sign > 0 else "<", (objective, objective)))
     fraction = Call("/", (ties, Call("+", (ties, _ONE))))
     return Call("-", (objective, Call("*", (sign * TIE_BREAK, fraction))))
 
 
-def excess(constraint: Comparison) -> Expression:
-    """How widely a broken constraint is broken. It is 0 for one that limits no extreme."""
-    left, operator, right = constraint.left, constraint.operator, constraint.right
+@lru_cache(4096)
+def excess(constraint: Expression) -> Expression:
+    """How widely a broken comparison is broken. It is 0 for any other condition, or if it has no slope."""
+    if not isinstance(constraint, Call) or constraint.name not in COMPARISONS:
+        return _ZERO
+    operator, (left, right) = constraint.name, constraint.args
     if operator == "==":
-        return Call("+", (excess(Comparison(left, "<=", right)), excess(Comparison(left, ">=", right))))
+        return _sum(excess(Call("<=", (left, right))), excess(Call(">=", (left, right))))
     if operator == "!=":
         return _ZERO
     low, high = (left, right) if operator.startswith("<") else (right, left)
@@ -53,7 +60,11 @@ def excess(constraint: Comparison) -> Expression:
             floor = ceiling = Call("/", (Call("vertex_sum", (term,)), Call("n")))
     if operator in ("<", ">"):
         floor, ceiling = Call("+", (floor, _ONE)), Call("-", (ceiling, _ONE))
-    return Call("+", (_past(low, "max", ceiling), _past(high, "min", floor)))
+    return _sum(_past(low, "max", ceiling), _past(high, "min", floor))
+
+
+def _sum(first: Expression, second: Expression) -> Expression:
+    return second if first == 0 else first if second == 0 else Call("+", (first, second))
 
 
 def _past(side: Expression, operation: str, limit: Expression) -> Expression:
@@ -62,6 +73,13 @@ def _past(side: Expression, operation: str, limit: Expression) -> Expression:
         return Call("distance_excess", (limit,))
     if operation == "min" and side == Call("neg", (_DIAMETER,)):
         return Call("distance_excess", (Call("neg", (limit,)),))
+    if operation == "min" and side == Call("girth"):
+        return Call(SHORT_CYCLES.name, (limit,))
+    if operation == "max" and limit in range(1, _LARGEST_CLIQUE):
+        # These equal `copies`, whose batched form refuses a large clique in a large graph.
+        cliques = Call("induced_copies", (parse_pattern(f"K{limit + 1}"),))  # type: ignore[operator]
+        if side in (Call("clique_number"), Call("independence_number")):
+            return cliques if side == Call("clique_number") else Call("complement", (cliques,))
     match _extreme(side):
         case over, how, term if how == operation:
             past = Call("-", (term, limit) if how == "max" else (limit, term))

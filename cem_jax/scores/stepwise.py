@@ -1,19 +1,23 @@
 """The invariants of every model's batch, fetched to the host. Each is a program that any formula can use."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+import jax
 import numpy as np
 from jax import Array
 
 from cem_jax import clock
-from cem_jax.checks.intervals import Undecided, Undefined, point
-from cem_jax.checks.invariants import Graph
 from cem_jax.invariants.batches import Graphs, Quotients
+from cem_jax.invariants.expressions import ROUNDING_32
+from cem_jax.invariants.host import ArcList, HostGraphs
 from cem_jax.invariants.measures import BATCHED, measures_of
 from cem_jax.notation.invariants import INVARIANTS, Invariant
 from cem_jax.notation.records import Pattern
 from cem_jax.programs import Devices
+from cem_jax.rows import from_bits
+from cem_jax.scores.score import Scores
 
 # These cost next to nothing and every batch has them, so one program gives them all.
 _BASIC = [record for record in INVARIANTS.values() if record.quotients and not record.cost]
@@ -30,10 +34,15 @@ def _measure(invariant: Invariant, patterns: tuple, directed: bool, batch: Any, 
 
 
 class HostMeasures:
-    """Like GraphMeasures, in NumPy and float64. The models' batches lie end to end along the last axis."""
+    """Like GraphMeasures, in NumPy and float64. The models' batches lie end to end along the last axis.
 
-    def __init__(self, batches: Graphs | Quotients, directed: bool, devices: Devices):
-        self._batches, self.directed, self._devices = batches, directed, devices
+    What has no batched form comes from `graphs`. For `lenient`, see HostGraphs.
+    """
+
+    rounding = ROUNDING_32
+
+    def __init__(self, batches: Graphs | Quotients, directed: bool, devices: Devices, lenient: bool = True):
+        self._batches, self.directed, self._devices, self._lenient = batches, directed, devices, lenient
         vertices, self._unreached, self._oversize, self._basic = devices.run(_basics, (directed,), (batches,))
         self.vertices, self.models = _joined(vertices), len(vertices)
 
@@ -49,11 +58,28 @@ class HostMeasures:
             return _joined(self._batches.counts) * self.vertices[:, None]
         return _joined(self._batches.adjacency, bool)
 
+    @cached_property
+    def arc_list(self) -> ArcList:
+        places, (size, count) = np.flatnonzero(self.arcs > 0), self.vertices.shape
+        tail = places // (size * count)
+        head = places - tail * (size * count)
+        graph = head - head // count * count
+        weight = self.arcs.take(places) if isinstance(self._batches, Quotients) else 1
+        return ArcList(graph, tail * count + graph, head, weight)
+
+    @cached_property
+    def graphs(self) -> HostGraphs:
+        assert isinstance(self._batches, Graphs)
+        return _host_graphs(self._batches, self.directed, self._lenient)
+
+    def defect(self, predicate: Invariant) -> np.ndarray:
+        return self.graphs.defect(predicate)
+
     def measure(self, invariant: Invariant, *args: Any) -> np.ndarray:
         if invariant.name in self._basic:
             return _joined(self._basic[invariant.name])
         if invariant.name not in BATCHED:
-            return self._one_by_one(invariant, *args)
+            return self.graphs.measure(invariant, *args)
         clock.poll()
         patterns = tuple(argument for argument in args if isinstance(argument, Pattern))
         arrays = [self._by_model(argument) for argument in args if not isinstance(argument, Pattern)]
@@ -66,22 +92,24 @@ class HostMeasures:
         values = np.broadcast_to(values, (*leading, self.vertices.shape[-1])).astype(np.float32)
         return np.moveaxis(values.reshape(*leading, self.models, -1), -2, 0)
 
-    def _one_by_one(self, invariant: Invariant, *args: np.ndarray) -> np.ndarray:
-        """A host-only invariant has just its exact form."""
-        orders = self.vertices.sum(0).astype(int)
-        values = np.full(self.vertices.shape if invariant.scope == "vertex" else orders.shape, np.nan)
-        for i, n in enumerate(orders):
-            clock.poll()
-            graph = Graph(self.arcs[:n, :n, i], self.directed)
-            arguments = [np.broadcast_to(argument, orders.shape)[i] for argument in args]
-            try:
-                if invariant.scope == "vertex":
-                    values[:n, i] = np.divide(*graph.at_vertices(invariant.name))
-                elif np.isfinite(arguments).all():
-                    values[i] = graph.value(invariant.name, *map(point, arguments)).middle
-            except (Undefined, Undecided):
-                continue
-        return values
+
+def _host_graphs(batches: Graphs, directed: bool, lenient: bool) -> HostGraphs:
+    adjacency = np.moveaxis(np.asarray(batches.adjacency) != 0, -1, -3)
+    rows, orders = from_bits(adjacency), np.repeat(np.asarray(batches.order), adjacency.shape[-3])
+    return HostGraphs(rows.reshape(-1, *rows.shape[-2:]), orders, lenient=lenient, directed=directed)
+
+
+def called_back(
+    score: Callable[[HostGraphs], Scores], batch: Graphs, directed: bool, lenient: bool
+) -> Scores:
+    """For a user's own compiled loop, with a score that only the host can give."""
+
+    def on_host(adjacency: Any, order: Any) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return np.array(score(_host_graphs(Graphs(adjacency, order), directed, lenient)), np.float32)
+
+    shape = jax.ShapeDtypeStruct((2, batch.adjacency.shape[-1]), np.float32)
+    return Scores(*jax.pure_callback(on_host, shape, *batch, vmap_method="sequential"))
 
 
 def _joined(array: Array, dtype: type = np.float64) -> np.ndarray:
