@@ -59,7 +59,10 @@ class Hybrid(Method):
         """The networks stay in their space until each has had a life there, then move to the leading one."""
         from cem_jax.engine import networks  # flax is slow to import, and most searches end before this
 
-        leader = max(self._local.scheduler.trials, key=lambda trial: trial.work)
+        on_devices = [trial for trial in self._local.scheduler.trials if trial.space.encoding]
+        if not (leader := max(on_devices, key=lambda trial: trial.work, default=None)):
+            self._credit = -HYBRID.head_start
+            return
         learning, models = self._settings.learning, self._settings.model_count
         space, score = leader.space, leader.family.score
         if leader is not self._trial:

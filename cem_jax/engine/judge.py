@@ -31,8 +31,8 @@ def judge_fully(plan: Plan, matrix: np.ndarray) -> Verdict:
 
 
 class Judge:
-    def __init__(self, plan: Plan):
-        self._plan = plan
+    def __init__(self, plan: Plan, shrinks: bool):
+        self._plan, self._shrinks = plan, shrinks
         self._checked: set[tuple[str, int, bytes]] = set()
         self._ties = self._turns_to_tie = 0
         self.best: NearMiss | None = None
@@ -43,8 +43,8 @@ class Judge:
 
     def examine(
         self, candidate: Candidate, threshold: float, orders: range
-    ) -> tuple[np.ndarray, Verdict] | None:
-        """The candidate's graph and verdict, if it is worth a check and passes it."""
+    ) -> tuple[np.ndarray, Verdict, dict[str, Any]] | None:
+        """The candidate's graph or a smaller one, its verdict and its structure, if it passes the check."""
         score, space, word = candidate
         key = (space.name, space.order, word.tobytes())
         if score < threshold:
@@ -56,6 +56,10 @@ class Judge:
         self._checked.add(key)
         matrix = space.graph(word)
         try:
+            if self._shrinks and score >= threshold and len(matrix) in orders:
+                smaller = hosts.from_leader(lambda: self._plan.shrink(matrix, orders, threshold))
+                if len(smaller) < len(matrix) and (verdict := self.check(smaller, orders)).found:
+                    return smaller, verdict, {"space": space.structure(word)["space"], "shrunk_from": len(matrix)}
             verdict = self.check(matrix, orders)
         except clock.Expired:
             self._consider(candidate)
@@ -64,7 +68,7 @@ class Judge:
             # If the check bears out the score, its other reason for refusing the graph is worth showing.
             true = math.isclose(self._plan.scale.score(verdict.score), score, rel_tol=TURNS.tie_width)
             self._consider(candidate if true else candidate._replace(score=-math.inf))
-        return (matrix, verdict) if verdict.found else None
+        return (matrix, verdict, space.structure(word)) if verdict.found else None
 
     def _is_a_tie_to_check(self, score: float, threshold: float) -> bool:
         """Rounding may hide a margin. But most ties are true equalities, so ever fewer are checked."""

@@ -18,8 +18,10 @@ def _patience(plan: Plan, settings: Settings) -> Patience:
     """A search that is sure to last has none."""
     if plan.scale.open_ended or not settings.stop_on_find:
         return Patience(0)
-    most = FUSING.patience_for_a_target if plan.scale.comparable else FUSING.patience_in_all
-    return Patience(min(most, FUSING.share_of_limit * 1e9 * (settings.time_limit or math.inf)))
+    if not plan.scale.comparable:
+        return Patience(FUSING.patience_in_all)
+    limit = 1e9 * (settings.time_limit or math.inf)
+    return Patience(min(FUSING.patience_for_a_target, FUSING.share_of_limit * limit))
 
 
 class Local(Method):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cem_jax.checks.verdict import Verdict
-from cem_jax.engine.protocols import Patience, Walk
+from cem_jax.engine.protocols import Candidate, Patience, Walk
 from cem_jax.scores.score import WALL, Score, compress, expand
 from cem_jax.spaces.space import Space
 
@@ -20,7 +20,7 @@ class Family:
     """Spaces with one encoding, the likeliest first, and how to score and walk them. There may be no end."""
 
     spaces: Iterator[Space]
-    score: Score
+    score: Score | None  # None for a walk on the host, which has its own
     walk: Walk
     share: float = 1.0  # of the work
     delay: int = 0  # turns before it starts, so that an easy problem compiles little
@@ -62,3 +62,6 @@ class Plan:
     onward: Callable[[range, int], range | None] = lambda orders, found: None  # the orders after a find
     measure: Callable[[np.ndarray], float | None] | None = None  # a miss's value, where the check gives none
     starts: Sequence[np.ndarray] = ()  # graphs to start from
+    glance: Callable[[range, float], list[Candidate]] = lambda orders, threshold: []  # at other claims' finds
+    shrink: Callable[[np.ndarray, range, float], np.ndarray] = lambda matrix, orders, threshold: matrix
+    describe: Callable[[np.ndarray], dict[str, Any]] = lambda matrix: {}  # adds to a witness's structure

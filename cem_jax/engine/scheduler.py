@@ -44,8 +44,9 @@ class Trial:
 
     @property
     def exhausted(self) -> bool:
-        words = self.space.length * math.log(self.space.encoding.symbols)
-        return math.log(1 + self.evaluations / SCHEDULING.exhausted) > max(words, 5)
+        if self.space.listed:
+            return self.work > 0
+        return math.log(1 + self.evaluations / SCHEDULING.exhausted) > max(self.space.log_size, 5)
 
 
 class _Queue:

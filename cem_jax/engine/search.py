@@ -16,10 +16,10 @@ from cem_jax.engine.hybrid import Hybrid
 from cem_jax.engine.judge import Judge, NearMiss
 from cem_jax.engine.local import Local
 from cem_jax.engine.plan import ANY_SCORE, Plan
-from cem_jax.engine.protocols import Method, Turn
+from cem_jax.engine.protocols import Candidate, Method, Turn
 from cem_jax.errors import InputError
 from cem_jax.history import History
-from cem_jax.settings import Settings
+from cem_jax.settings import PATIENCE, Settings
 
 _CHECKED_STARTS = 100
 
@@ -44,7 +44,9 @@ def validate(plan: Plan, settings: Settings) -> None:
 class Search:
     def __init__(self, plan: Plan, settings: Settings, seed: int, interrupted: Callable[[], object] = bool):
         self.plan, self.settings, self.seed, self._interrupted = plan, settings, seed, interrupted
-        self.archive, self._judge = Archive(plan, settings), Judge(plan)
+        # Shrinking would lose the best margin, and make many witnesses one. The paper's method has none.
+        shrinks = settings.stop_on_find and settings.witnesses == 1 and settings.method != "cem"
+        self.archive, self._judge = Archive(plan, settings), Judge(plan, shrinks)
         self.effort, self.history = Effort(), History.empty(settings.model_count)
         self.diversity = math.nan
         self._peaks = np.full(settings.model_count, np.nan)  # each model's best value at the present orders
@@ -80,7 +82,17 @@ class Search:
             if self._unchecked and not self.effort.generations:
                 self._check_starts(found)
             elif turn := self._turn():
-                self._check_candidates(turn, watch, found)
+                self._check_candidates(turn.candidates, watch, found)
+        self.effort = self._effort_by(watch)
+        return found
+
+    def reconsider(self) -> list[Finding]:
+        """Tries the graphs that other claims have found by now, however much of the budget is spent."""
+        found: list[Finding] = []
+        limit = self.settings.time_limit or PATIENCE[self.settings.method]
+        with clock.running(limit, self._interrupted) as watch, contextlib.suppress(clock.Expired):
+            orders, threshold = self.archive.orders, self.archive.threshold
+            self._check_candidates(hosts.from_leader(lambda: self.plan.glance(orders, threshold)), watch, found)
         self.effort = self._effort_by(watch)
         return found
 
@@ -116,17 +128,16 @@ class Search:
         self.history.add(self.effort.generations, self._peaks)
         return turn
 
-    def _check_candidates(self, turn: Turn, watch: clock.Clock, found: list[Finding]) -> None:
+    def _check_candidates(self, candidates: list[Candidate], watch: clock.Clock, found: list[Finding]) -> None:
         orders = self.archive.orders
-        for candidate in turn.candidates:
+        for candidate in candidates:
             if self.finished or self.archive.orders != orders:
                 return
             if passed := self._judge.examine(candidate, self.archive.threshold, orders):
-                score, space, word = candidate
-                effort = self._effort_by(watch)
-                witness = Finding(
-                    *passed, space.structure(word), float(self.plan.scale.untied(score)), effort
-                )
+                (matrix, verdict, structure), scale = passed, self.plan.scale
+                score = scale.score(verdict.score) if "shrunk_from" in structure else scale.untied(candidate.score)
+                structure |= self.plan.describe(matrix)
+                witness = Finding(matrix, verdict, structure, float(score), self._effort_by(watch))
                 if self.accept(witness):
                     found.append(witness)
 

@@ -27,7 +27,7 @@ class Fusing:
     patience: float = 1e9  # the work that one walk may waste on stepping: nearly what compiling takes
     patience_in_all: float = 2.5e9  # and all the walks of a search together,
     patience_for_a_target: float = 0.3e9  # or this, since a target for an objective is seldom easy,
-    share_of_limit: float = 0.25  # and at most this share of a time limit
+    share_of_limit: float = 0.25  # and then at most this share of a time limit
     waste: float = 3000  # on each graph that is stepped, beside what the score adds on the host,
     waste_a_pair: float = 3  # plus this for each pair of vertices,
     waste_by_cost: float = 3  # plus this many times the score's own cost
@@ -54,6 +54,45 @@ class Annealing:
     few_walkers: int = 4  # where a batch is no quicker than its graphs in turn:
     slow_score: float = 1e5  # at this work for a graph,
     large_order: int = 96  # or above this order
+
+
+@dataclass(frozen=True)
+class Evolution:
+    turn: int = 4  # times the work of one model's turn, since one model takes it alone
+    step: float = 3e6  # the work of one batch of children,
+    children: tuple[int, int] = (8, 256)  # which has from so many to so many
+    chances: tuple[float, ...] = (1, 0.3, 0.08)  # that a child has a first, a second and a third move
+    moves: tuple[float, ...] = (0.65, 0.1, 0.1, 0.15)  # the first shares of the four kinds of move,
+    template_moves: tuple[float, ...] = (0.1, 0.05, 0.05, 0.8)  # and those among templates
+    favour: tuple[float, float] = (0.05, 4)  # the range of the factor by which its record changes a share
+    memory: float = 0.98  # of that record, from step to step
+    gain_of_a_tie: float = 0.1  # for a child that only takes its equal's place
+    places: int = 2039  # in a population; a prime
+    coarse_places: int = 509  # and in one of templates
+    fine_orders: float = 40  # orders have a band each up to about this,
+    coarse_orders: float = 12  # or among templates this
+    greed: float = 1.0  # the power of its ranks by which a graph's share of the time falls
+    tries: float = 30  # children without a gain that halve it
+    pull_of_orders: float = 6  # below the wanted orders, it falls as this power of the order
+    outside: float = 0.2  # the share of the time for graphs that break a constraint
+    patience: float = 1e9  # a population starts again after this, and twice its age at its last gain
+    remembered: int = 2**17 - 1  # hashes of children, which are not scored again
+    budget: tuple[float, float] = (5e5, 5e7)  # the range of the work for one invariant of one graph,
+    budget_growth: float = 1 / 500  # within which it is this share of all the work so far
+    reported: int = 4  # graphs of each turn, as candidates
+    cost_of_a_child: float = 4e3  # to make one of 20 vertices takes twice this
+    cost_of_a_step: float = 1e6
+    cost_of_a_shelf: float = 1e6
+
+
+@dataclass(frozen=True)
+class Shrinking:
+    work: float = 3e8  # at most, for one find
+    round: float = 1e7  # the work of one batch of smaller graphs,
+    tries: tuple[int, int] = (9, 96)  # which has from so many to so many
+    cost: float = 1.0  # times n**3, as a first guess at one graph's
+    cost_of_a_round: float = 1e6
+    budget: float = 2e7  # for one invariant of one graph
 
 
 @dataclass(frozen=True)
@@ -112,4 +151,5 @@ class Hybrid:
 
 
 TURNS, FUSING, ANNEALING, TABU = Turns(), Fusing(), Annealing(), Tabu()
+EVOLUTION, SHRINKING = Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()

@@ -15,6 +15,7 @@ from cem_jax.errors import InputError
 from cem_jax.options import PlanOptions
 from cem_jax.plans.choices import FREE, fit, imposed
 from cem_jax.scores.score import Score
+from cem_jax.spaces.evolving import LARGEST
 from cem_jax.spaces.graphs import GraphEncoding
 from cem_jax.spaces.groups import group_actions
 from cem_jax.spaces.orbits import OrbitSpace
@@ -64,13 +65,13 @@ class GraphSpaces:
         self._kind, self._symmetry = options.space, options.symmetry
         self._score_at, self._quotients = score_at, quotients
         self.free = self._symmetry in FREE
-        if not self.free and self._kind in ("trees", "quotients"):
+        if not self.free and self._kind in ("trees", "quotients", "templates"):
             raise InputError(f"A symmetry cannot be imposed on {self._kind}.")
         if self._kind == "quotients" and not quotients:
             raise InputError(
                 "A quotient matrix does not determine this problem's invariants; choose another space."
             )
-        limit = limits.CHECKED_ORDER if self._kind == "quotients" else limits.ORDER
+        limit = {"quotients": limits.CHECKED_ORDER, "templates": LARGEST}.get(self._kind, limits.ORDER)
         self._given = fit(self._symmetry, options.orders(limit))
         self.orders = self._given or SHARES.orders
         self._top = self._given[-1] if self._given else SHARES.largest

@@ -12,20 +12,30 @@ from cem_jax.functions import Function
 from cem_jax.notation.records import Comparison, GraphProblem
 from cem_jax.options import PlanOptions
 from cem_jax.plans.graph_spaces import GraphSpaces
+from cem_jax.plans.host_spaces import HostSpaces
 from cem_jax.scores import slopes
 from cem_jax.scores.formulas import FAILS_AT_EQUALITY, FormulaScore
 from cem_jax.scores.functions import JaxScore, PythonScore
 from cem_jax.scores.score import Score
+from cem_jax.spaces.catalogue import Finds
+from cem_jax.spaces.describing import describe
 
 _ABOVE_ZERO = 1e-30
 
 
-def graph_plan(problem: GraphProblem, options: PlanOptions, siblings: tuple[GraphProblem, ...] = ()) -> Plan:
+def graph_plan(
+    problem: GraphProblem,
+    options: PlanOptions,
+    siblings: tuple[GraphProblem, ...] = (),
+    finds: Finds | None = None,
+) -> Plan:
     """`siblings` are formulas on the same class, this one included, that share their compiled loops."""
-    subject, flat = problem.subject, False
+    subject, flat, host = problem.subject, False, None
     if isinstance(subject, Function):
         if options.n is None:
             raise InputError("A function needs n, an order or a range of orders.")
+        if options.space == "templates":
+            raise InputError("Templates need a claim in text. Name your function in it, through `invariants`.")
         python = PythonScore(problem, subject)
 
         @functools.cache
@@ -34,14 +44,20 @@ def graph_plan(problem: GraphProblem, options: PlanOptions, siblings: tuple[Grap
 
         spaces = GraphSpaces(options, score_at, lambda size: None, quotients=False)
     else:
-        score = FormulaScore(problem, siblings)
+        score = FormulaScore(problem, siblings, lenient=problem.role != "claim" or options.n is not None)
         quotients, flat = all(invariant.quotients for invariant in score.invariants), score.flat
         spaces = GraphSpaces(options, lambda order: score, score.cost_at, quotients)
+        if options.space == "templates" or (spaces.free and options.space in ("auto", "trees", "bipartite")):
+            host = HostSpaces(score, options, finds or Finds(), quotients)
 
     scale = _scale(problem, flat)
     if scale.open_ended and (options.smallest or options.n is None):
         raise InputError("An objective without a --target needs --n, and cannot take --smallest.")
     plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(check, problem))
+    if host:
+        plan = host.joining(plan)
+    if not problem.graphs.directed:
+        plan = replace(plan, describe=describe)
     least = 2 if len(plan.orders) == 1 and spaces.free else plan.orders[0]
     return replace(plan, onward=lambda _, found: range(least, found)) if options.smallest else plan
 

@@ -1,5 +1,6 @@
 """What every space provides: the host's view of its words, and an encoding for the device."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -77,6 +78,12 @@ class Space(Protocol):
     capacity: int  # the length to which the device pads its words
     encoding: Any
     unit: float = 1.0  # scores are divided by this when spaces are compared
+    listed: bool = False  # whether one turn looks at all its graphs
+
+    @property
+    def log_size(self) -> float:
+        """The logarithm of the number of its words."""
+        return self.length * math.log(self.encoding.symbols)
 
     def tables(self, capacity: int) -> Any:
         """The arrays that the encoding needs, for words padded to this length."""
@@ -97,6 +104,20 @@ class Space(Protocol):
     def relaxed(self) -> Sequence["Space"]:
         """Spaces with less symmetry, which hold all of these graphs."""
         return ()
+
+
+class HostSpace(Space):
+    """A space that no device sees. Its graphs differ in order, and `order` is the largest."""
+
+    encoding = None
+
+    @property
+    def log_size(self) -> float:
+        """Roughly, of the number of its graphs up to isomorphism."""
+        return math.comb(self.order, 2) * math.log(2) - math.lgamma(self.order + 1)
+
+    def tables(self, capacity: int) -> None:
+        return None
 
 
 def pad(words: np.ndarray, capacity: int) -> np.ndarray:

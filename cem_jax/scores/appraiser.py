@@ -1,0 +1,110 @@
+"""Appraises graphs of different orders by a formula, on the host."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from cem_jax.invariants.arcs import HostEvaluator
+from cem_jax.invariants.host import HostGraphs
+from cem_jax.notation import vocabulary
+from cem_jax.notation.definitions import expand, is_whole
+from cem_jax.notation.parser import parse_comparison
+from cem_jax.notation.records import Call, Comparison, Expression
+from cem_jax.scores.appraisal import Appraisal, Appraiser
+from cem_jax.scores.formulas import FormulaScore
+
+_CLASSES = {"trees": "is_tree", "bipartite": "is_bipartite"}
+_SHELF_BUDGET = 1e6  # nanoseconds for one invariant of one graph of the catalogue
+_N, _EDGES = Call("n"), Call("edges")
+_DEGREES = (expand(Call("min_degree")), expand(Call("max_degree")))
+_WHOLE_STEPS, _REAL_STEPS = 12, 2  # whole values have a niche each up to the first; others, so many an octave
+
+
+class FormulaAppraiser(Appraiser):
+    def __init__(self, score: FormulaScore):
+        problem, subject = score.problem, score.subject
+        if predicate := _CLASSES.get(problem.graphs.kind):
+            problem = replace(problem, constraints=(*problem.constraints, parse_comparison(predicate)))
+        self._score, self.connected = replace(score, problem=problem), problem.graphs.connected
+        self._smooth: FormulaScore | None = None
+        sides = [subject.left, subject.right] if isinstance(subject, Comparison) else [subject]
+        if isinstance(subject, Comparison) and sides != (smooth := list(map(_smoothed, sides))):
+            stated = Comparison(smooth[0], subject.operator, smooth[1])
+            self._smooth = replace(score, problem=replace(problem, subject=stated))
+        terms = list(dict.fromkeys(term for side in sides for term in _terms(side) if term != _N))
+        self._traits = (terms, [_EDGES], _DEGREES)
+
+    def __call__(self, rows: np.ndarray, orders: np.ndarray, budget: float, thorough: bool) -> Appraisal:
+        graphs = HostGraphs(rows, orders, budget, self._score.lenient, connected=self.connected and not thorough)
+        return self._appraise(graphs, thorough)
+
+    def of_shelf(self, shelf: Any) -> Appraisal:
+        if any(invariant.definition == "The user's own" for invariant in self._score.invariants):
+            return self._appraise(HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET), thorough=False)
+        graphs = shelf.measured.setdefault("graphs", HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET))
+        # The work is that of other claims too, and a search must not depend on those.
+        return self._appraise(graphs, thorough=True)._replace(work=50.0 * shelf.orders**2)
+
+    @np.errstate(all="ignore")
+    def _appraise(self, graphs: HostGraphs, thorough: bool) -> Appraisal:
+        value, count = HostEvaluator(graphs), len(graphs.work)
+        violation = self._score.violation(value) + np.zeros(count)
+        wanted = np.arange(count) if thorough else np.flatnonzero(violation == 0)
+        figures, traits = np.full((4, count), np.nan), np.zeros((len(self._traits), count), int)
+        work = graphs.work.copy()
+        if len(wanted):
+            if len(wanted) < count:
+                value = HostEvaluator(graphs := graphs.take(wanted))
+            before = graphs.work.copy()
+            score, (left, right) = self._score.conclusion(value), self._score.sides(value)
+            slope = np.nan_to_num(self._smooth.conclusion(value)) if self._smooth else 0
+            relative = score / np.maximum(np.abs(left) + np.abs(right), 1e-9) if np.any(right) else score
+            for row, figure in zip(figures, (score, relative, slope, value(_EDGES))):
+                row[wanted] = figure
+            for row, terms in zip(traits, self._traits):
+                row[wanted] = _hashed([_coarsely(value(term), is_whole(term)) for term in terms])
+            work[wanted] += graphs.work - before
+        return Appraisal(figures[0], violation, *figures[1:], traits, work)
+
+
+def _terms(expression: Expression) -> Iterator[Expression]:
+    """The invariants and aggregates that the arithmetic of a formula works on."""
+    if isinstance(expression, Fraction):
+        return
+    if isinstance(expression, Call) and _is_arithmetic(expression):
+        yield from (term for argument in expression.args for term in _terms(argument))
+    else:
+        yield expression
+
+
+def _is_arithmetic(call: Call) -> bool:
+    operators = ("+", "-", "*", "/", "**", "%", "neg", "pi", "and", "or", "not", *vocabulary.COMPARISONS)
+    return call.name in (*operators, *vocabulary.FUNCTIONS, *vocabulary.EXTREMES)
+
+
+def _smoothed(expression: Expression) -> Expression:
+    """Without rounding, and with each extreme moved toward its next value as fewer vertices attain it."""
+    match expression:
+        case Call("floor" | "ceil", (argument,)):
+            return _smoothed(argument)
+        case Call("vertex_max" | "vertex_min" as name, (term,)) if is_whole(term):
+            others = Call("/", (Call("vertex_sum", (Call("!=", (term, expression)),)), _N))
+            return Call("-" if name == "vertex_max" else "+", (expression, others))
+        case Call("+" | "-" | "*" | "/" | "neg" | "min" | "max" as name, args):
+            return Call(name, tuple(map(_smoothed, args)))
+    return expression
+
+
+def _coarsely(values: np.ndarray, whole: bool) -> np.ndarray:
+    steps = _WHOLE_STEPS * np.arcsinh(values / 3) if whole else _REAL_STEPS * np.log2(np.abs(values) + 1e-6)
+    return np.rint(np.where(np.isfinite(steps), steps, -1)).astype(int)
+
+
+def _hashed(columns: list[np.ndarray]) -> Any:
+    total: Any = 0
+    for column in columns:
+        total = (total + column) * 1_000_003 % (2**31 - 1)
+    return total

@@ -1,0 +1,201 @@
+"""The host's search: its moves, the catalogue, shrinking, and templates in words."""
+
+import itertools
+import re
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import cem_jax
+from cem_jax.engine.population import _ranks
+from cem_jax.moves import Move
+from cem_jax.moves.breeding import Rules, breed
+from cem_jax.rows import pack, unpack
+from cem_jax.spaces import catalogue
+from cem_jax.spaces.describing import describe
+from cem_jax.spaces.evolving import CELLS, LARGEST
+
+
+def matrix(graph):
+    return nx.to_numpy_array(graph, dtype=int, weight=None)
+
+
+def children(graphs, move, count=40, rules=Rules(2, LARGEST, 0, True)):  # noqa: B008
+    parents = np.random.default_rng(0).integers(len(graphs), size=(count, 2))
+    recipes = np.column_stack([parents, np.full(count, int(move))])
+    rows, orders = breed(*pack(list(map(matrix, graphs))), recipes, rules, np.zeros(100_003, int), 0)
+    assert not any(own[n:].any() for own, n in zip(rows, orders))
+    assert [np.bitwise_count(own).sum() for own in rows] == [unpack(*pair).sum() for pair in zip(rows, orders)]
+    return [unpack(own, n) for own, n in zip(rows, orders) if n]
+
+
+VARIED = [
+    nx.path_graph(2),
+    nx.lollipop_graph(70, 175),
+    nx.cycle_graph(LARGEST),
+    nx.star_graph(127),
+    *(nx.connected_watts_strogatz_graph(n, 4, 0.5, seed=n) for n in (6, 9, 30, 66)),
+    nx.random_labeled_tree(20, seed=0),
+]
+
+
+@pytest.mark.parametrize("move", Move)
+def test_a_move_makes_simple_connected_graphs(move):
+    made = children(VARIED, move)
+    assert made
+    for child in made:
+        assert (child == child.T).all() and not child.diagonal().any()
+        laplacian = np.diag(child.sum(1)) - child
+        assert len(child) > 40 or np.linalg.eigvalsh(laplacian)[1] > 1e-9
+
+
+def is_regular(graph):
+    return nx.is_regular(graph) and graph.degree[0] in (3, 4)
+
+
+REGULAR = [nx.random_regular_graph(degree, 14, seed=1) for degree in (3, 4)]
+TREES = [nx.random_labeled_tree(12, seed=seed) for seed in range(3)]
+
+
+@pytest.mark.parametrize(
+    ("holds", "graphs", "moves"),
+    [
+        (is_regular, REGULAR, "SWITCH TRUNCATE INSERT EXTRACT LIFT"),
+        (nx.is_tree, TREES, "REWIRE LEAF SUBDIVIDE CONTRACT COPY_BRANCH CUT_BRANCH SUBDIVIDE_ORBIT SHORTEN"),
+        (nx.is_planar, [nx.icosahedral_graph()], "FLIP SIMPLICIAL CONTRACT SUBDIVIDE"),
+        (nx.is_chordal, [nx.windmill_graph(3, 4)], "SIMPLICIAL LEAF CONTRACT"),
+        (lambda graph: nx.girth(graph) >= 5, [nx.petersen_graph()], "LIFT SUBDIVIDE"),
+    ],
+)
+def test_moves_keep_their_classes(holds, graphs, moves):
+    for move in moves.split():
+        made = children(graphs, Move[move], 15)
+        assert made and all(holds(nx.from_numpy_array(child)) for child in made), move
+
+
+def test_no_graph_is_made_twice_and_none_is_missed():
+    parents = [graph for graph in nx.graph_atlas_g() if len(graph) == 6 and nx.is_connected(graph)]
+    assert len(children(parents, Move.ADD, 3000)) == len(parents) - 6  # all but the trees
+
+
+def test_templates_keep_to_their_cells():
+    parent = nx.corona_product(nx.complete_graph(CELLS // 2), nx.complete_graph(1))
+    assert children([parent], Move.ADD_CELL)
+    for child in children([parent], Move.ADD_CELL, rules=Rules(2, LARGEST, CELLS, True)):
+        closed = child + np.eye(len(child), dtype=int)
+        twins = sum(len(child) - len(np.unique(rows, axis=0)) for rows in (child, closed))
+        assert len(child) - twins - (child.sum(1) == 2).sum() <= CELLS
+
+
+def test_equals_share_their_ranks():
+    assert _ranks(np.array([1, 5, 5, 0, 9, 2.0]), np.array([0, 0, 0, 1, 0, 1])).tolist() == [4, 2.5, 2.5, 2, 1, 1]
+
+
+def test_the_named_graphs_are_what_they_are_called():
+    known = {}
+    for shelf in list(catalogue.shelves())[1:]:
+        for word in shelf.words(np.arange(len(shelf.orders))).T:
+            known[shelf.structure(word)["name"]] = shelf.graph(word)
+    facts = {"McGee": (24, 3, 7), "Tutte-Coxeter": (30, 3, 8), "Harries": (70, 3, 10), "Foster": (90, 3, 10)}
+    facts |= {"Gray": (54, 3, 8), "Nauru": (24, 3, 6), "Dyck": (32, 3, 6), "Clebsch": (16, 5, 4)}
+    for name, (order, degree, girth) in facts.items():
+        own = known[f"the {name} graph"]
+        assert (len(own), set(own.sum(1)), nx.girth(nx.from_numpy_array(own))) == (order, {degree}, girth)
+    assert all((own == own.T).all() and not own.diagonal().any() for own in known.values())
+
+
+def test_old_finds_are_forgotten():
+    finds = catalogue.Finds()
+    for edges in itertools.islice(itertools.product((0, 1), repeat=15), 700):
+        own = np.zeros((6, 6), int)
+        own[np.triu_indices(6, 1)] = edges
+        finds.add(own + own.T)
+    newest = finds.shelves[0]
+    assert sum(len(shelf.orders) for shelf in finds.shelves) <= 512
+    assert (unpack(newest.rows[-1], 6) == own + own.T).all()
+
+
+def built(description):
+    """The graph that a description in cells stands for."""
+    first, *clauses = description.split("; ")
+    graph, cells, fresh = nx.Graph(), {}, itertools.count()
+    for name, kind in re.findall(r"(\w) = ([^,]+)", first):
+        cells[name] = list(itertools.islice(fresh, int(re.sub(r"\D", "", kind) or 1)))
+        graph.add_nodes_from(cells[name])
+        graph.add_edges_from(itertools.combinations(cells[name], 2) if kind[0] == "K" else ())
+    for clause in clauses:
+        if clause.startswith("all edges"):
+            for a, b in re.findall("([A-Z])([A-Z])", clause):
+                graph.add_edges_from(itertools.product(cells[a], cells[b]))
+            continue
+        path = list(itertools.islice(fresh, int(re.sub(r"\D", "", clause) or 1)))
+        nx.add_path(graph, path)
+        for end, name in zip((path[0], path[-1]), re.findall("[A-Z]", clause)):
+            graph.add_edges_from((end, vertex) for vertex in cells[name])
+    return graph
+
+
+def test_a_description_determines_the_graph():
+    parents, count = [nx.barbell_graph(5, 4), nx.complete_bipartite_graph(2, 9), nx.star_graph(9)], 0
+    for move in (Move.ADD_PATH, Move.ADD_CELL, Move.STRETCH, Move.VERTEX):
+        for child in children(parents, move, 25):
+            if "=" in (words := describe(child).get("description", "")):
+                count += 1
+                spectra = [np.linalg.eigvalsh(own) for own in (child, matrix(built(words)))]
+                np.testing.assert_allclose(*spectra, atol=1e-9, err_msg=words)
+    assert count > 40
+
+
+@pytest.mark.parametrize(
+    ("graph", "words"),
+    [
+        (nx.barbell_graph(7, 30), "K7 and K7, linked by a path of 30 vertices"),
+        (nx.cycle_graph(9), "C9"),
+        (nx.path_graph(9), "P9"),
+        (nx.complete_graph(6), "K6"),
+        (nx.petersen_graph(), None),
+    ],
+)
+def test_familiar_templates_are_put_plainly(graph, words):
+    assert describe(matrix(graph)).get("description") == words
+
+
+def search(claim, **options):
+    return cem_jax.search(claim=claim, generations=140, quiet=True, **options)
+
+
+def test_a_well_known_graph_is_named():
+    result = search("min_degree <= 6", subject_to="girth >= 5")
+    assert result.found and result.structure["name"] == "the Hoffman-Singleton graph"
+
+
+def test_a_find_is_shrunk_unless_its_order_is_given():
+    claim = "diameter + clique_number <= 45"
+    assert search(claim).n == 45  # a path, or any lollipop
+    assert search(claim, n="60-70").n == 60
+
+
+def test_templates_reach_large_orders_and_are_described():
+    result = search("min(clique_number, diameter) <= 40", space="templates")
+    assert result.found and 80 <= result.n <= 90 and result.structure["description"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "hypotheses", "holds"),
+    [
+        ("diameter <= 11", "min_degree == 3; max_degree == 3", lambda g: {d for _, d in g.degree} == {3}),
+        ("vertex_connectivity >= 2", "is_planar; min_degree >= 5", nx.is_planar),
+        ("min(radius, max_degree) <= 7", "not edges >= n", nx.is_tree),
+    ],
+)
+def test_the_search_stays_inside_the_class(claim, hypotheses, holds):
+    result = search(claim, subject_to=hypotheses)
+    assert result.found and holds(result.graph) and "graphs of any order" in result.structure["space"]
+
+
+def test_a_seed_repeats_whatever_was_searched_before():
+    first = search("min(radius, max_degree) <= 7", seed=3)
+    search("radius * max_degree <= 90")
+    again = search("min(radius, max_degree) <= 7", seed=3)
+    assert (first.graph6, first.evaluations) == (again.graph6, again.evaluations)
