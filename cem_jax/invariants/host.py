@@ -67,8 +67,7 @@ class HostGraphs:
         directed: bool = False,
     ):
         self.orders = np.ascontiguousarray(orders, np.int64)
-        self.size = int(self.orders.max(initial=1))
-        self.rows = np.ascontiguousarray(rows[:, : self.size])
+        self.rows, self.size = np.ascontiguousarray(rows), rows.shape[1]
         self.budget, self.lenient, self.connected, self.directed = budget, lenient, connected, directed
         self.n = self.orders.astype(np.float64)
         self.used = np.arange(self.size)[:, None] < self.orders
@@ -144,7 +143,7 @@ class HostGraphs:
             out, left = run(kernel, self.rows[part], self.orders[part], self.budget, argument, width)
             if not self.lenient and left.min() < 0:
                 out[left < 0] = np.nan
-            values[part] = np.minimum(out, FAR, out) if at_pairs else out
+            values[part] = np.minimum(out, FAR, out=out) if at_pairs else out
             self.work[part] += self.budget - left
         if at_pairs:
             return values.reshape(-1, self.size, self.size).transpose(1, 2, 0)
@@ -198,7 +197,7 @@ class HostGraphs:
             return (self.distances[0] == FAR).sum(0) + 1 - self.vertices[0]
         self.charge(_DERIVING)
         ways = [self.rows, from_bits(self.adjacency.swapaxes(1, 2))] if self.directed else [self.rows]
-        return sum(np.abs(self.n - reached(rows)) for rows in ways)
+        return np.sum([np.abs(self.n - reached(rows)) for rows in ways], 0)
 
     def if_connected(self, values: np.ndarray) -> np.ndarray:
         return values if self.connected else np.where(self.unreached() == 0, values, np.nan)
@@ -255,9 +254,9 @@ class HostGraphs:
         if name not in self._derived:
             self.charge(_DERIVING)
             if name == "square":
-                joined = self.adjacency.astype(np.float32)
+                walks = self.adjacency.astype(np.float32)
                 with _one_thread(self.size):
-                    joined = joined @ joined + joined > 0
+                    joined = walks @ walks + walks > 0
             else:
                 joined = ~self.adjacency & self.used.T[:, None] & self.used.T[:, :, None]
             rows = from_bits(joined & ~np.eye(self.size, dtype=bool))
@@ -280,7 +279,10 @@ def _own_value(invariant: Own, matrix: np.ndarray, directed: bool) -> float:
         (value,) = call(invariant.function, matrix, directed)
     except Exception as error:
         shown = matrix.tolist() if directed else to_graph6(matrix)
-        raise InputError(f"Your function {invariant.name} raised {error!r}, on the graph {shown}") from error
+        raise InputError(
+            f"Your function {invariant.function.name} raised {error!r}, on the graph {shown}\n"
+            "For a graph that should not count, return -inf."
+        ) from error
     return as_float(value)
 
 
