@@ -1,5 +1,7 @@
 """The chromatic number: reductions, then bounds from cliques and greed, then DSATUR to close the gap."""
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
 from cem_jax.kernels.graphs import (
     Array,
@@ -85,9 +87,9 @@ def _fewest_colours(rows: Array, others: Array, free: Set, left: Array) -> int:
     if part:  # a join, whose sides share no colour
         return _fewest_colours(rows, others, part, left) + _fewest_colours(rows, others, free - part, left)
     best = _greedy_colours(rows, free)
-    least = largest_independent(others, free, int(0), left)
+    least = largest_independent(others, free, np.int64(0), left)
     if least < best:
-        largest_class = largest_independent(rows, free, int(0), left)
+        largest_class = largest_independent(rows, free, np.int64(0), left)
         if largest_class == 2 and left[0] >= 0:
             return len(free) - largest_matching(others, free)
         while least < best and (best - 1) * largest_class >= len(free) and _fits(rows, free, best - 1, left):

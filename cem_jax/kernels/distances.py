@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from cem_jax.kernels.graphs import Array, charge, core
 from cem_jax.kernels.registry import UNREACHED
 from cem_jax.kernels.sets import below, empty, get, single
@@ -27,7 +29,7 @@ def distances(rows: Array, n: int, argument: Array, left: Array, out: Array) -> 
 
 def girth(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The length of a shortest cycle; infinite in a forest."""
-    rest, best, visits = core(rows, below(n), int(2)), n + 1, 2 * n
+    rest, best, visits = core(rows, below(n), np.int64(2)), n + 1, 2 * n
     for source in rest:
         level, unseen, depth = single(source), rest, 0
         while level and 2 * depth + 1 < best and best > 3:

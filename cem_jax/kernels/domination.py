@@ -2,14 +2,18 @@
 
 import math
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
 from cem_jax.kernels.graphs import (
     Array,
     common_neighbours,
+    core,
     fewest_neighbours,
     most_neighbours,
     neighbours,
     reachable,
+    twins,
 )
 from cem_jax.kernels.scratch import new_ints, new_sets
 from cem_jax.kernels.sets import Set, below, empty, first, get, put, single
@@ -50,12 +54,16 @@ def _needed(reach: Array, needy: Set, allowed: Set) -> int:
 
 @inner
 def _middle(reach: Array, among: Set) -> int:
-    """The centroid of a spanning tree, if the graph is large and has few edges beyond it; else -1."""
+    """A vertex at which to cut a graph that is largely a tree, so that it falls apart; else -1."""
+    if len(among) < _TREE_LIKE:
+        return -1
     ends = 0
     for v in among:
         ends += len(get(reach, v) & among) - 1
-    if len(among) < _TREE_LIKE or 4 * ends > 9 * len(among):
-        return -1
+    if 4 * ends > 9 * len(among):  # cut a pendant tree off
+        trunk = core(reach, among, np.int64(3))
+        return first((among - trunk) & neighbours(reach, trunk)) if len(among - trunk) >= _TREE_LIKE else -1
+    # The centroid of a spanning tree.
     order, parent, size = new_ints(len(reach)), new_ints(len(reach)), new_ints(len(reach))
     order[0], count, unseen = first(among), 1, among - single(first(among))
     for index in range(len(among)):
@@ -72,34 +80,39 @@ def _middle(reach: Array, among: Set) -> int:
 
 
 @inner
-def _cover(reach: Array, needy: Set, allowed: Set, clashes: Set, cap: int, left: Array) -> int:
+def _cover(reach: Array, needy: Set, allowed: Set, clashes: Set, gone: Set, cap: int, left: Array) -> int:
     """The fewest allowed vertices that reach all needy ones, or else `cap`.
 
-    No two adjacent vertices of `clashes`, which is every vertex or none, may be chosen.
+    No two adjacent vertices of `clashes`, which is every vertex or none, may be chosen. Only near `gone`,
+    the vertices that have just left `needy` or `allowed`, can a reduction be new.
     """
     taken = 0
     while needy:
-        left[0] -= _COVER_NS * len(needy)
-        was_needy, was_allowed = needy, allowed
-        for v in was_allowed:  # drop a choice that another does as well
-            gain = get(reach, v) & needy
-            for rival in common_neighbours(reach, gain, allowed - single(v)):
-                if not gain or not (get(reach, rival) & allowed & clashes) - get(reach, v) - single(rival):
-                    allowed -= single(v)
-                    break
-        for u in was_needy:
-            if u in needy:
-                options = get(reach, u) & allowed
-                if not options:
-                    return cap
-                if len(options) == 1:
-                    taken += 1
-                    needy -= get(reach, first(options))
-                    allowed -= get(reach, first(options)) & clashes
-                elif not clashes:  # drop the needs that are met along with this one
-                    needy -= common_neighbours(reach, options, needy - single(u))
-        if needy != was_needy:
+        if gone:
+            was_needy, was_allowed, touched = needy, allowed, neighbours(reach, gone)
+            left[0] -= _COVER_NS * len(touched & (needy | allowed))
+            for v in touched & allowed:  # drop a choice that another does as well
+                gain = get(reach, v) & needy
+                for rival in common_neighbours(reach, gain, allowed - single(v)):
+                    if not gain or not (get(reach, rival) & allowed & clashes) - get(reach, v) - single(
+                        rival
+                    ):
+                        allowed -= single(v)
+                        break
+            for u in touched & needy:
+                if u in needy:
+                    options = get(reach, u) & allowed
+                    if not options:
+                        return cap
+                    if len(options) == 1:
+                        taken += 1
+                        needy -= get(reach, first(options))
+                        allowed -= (get(reach, first(options)) & clashes) | options
+                    elif not clashes:  # drop the needs that are met along with this one
+                        needy -= common_neighbours(reach, options, needy - single(u))
+            gone = (was_needy ^ needy) | (was_allowed ^ allowed)
             continue
+        left[0] -= _COVER_NS * len(needy)
         if taken + _needed(reach, needy, allowed) >= cap:
             return cap
         part, choices, level = empty(), empty(), single(first(needy))
@@ -110,36 +123,35 @@ def _cover(reach: Array, needy: Set, allowed: Set, clashes: Set, cap: int, left:
             level = (neighbours(reach, added) & needy) - part
         if part != needy:
             room = cap - taken - _needed(reach, needy - part, allowed - choices)
-            taken += _cover(reach, part, choices, clashes, room, left)
+            taken += _cover(reach, part, choices, clashes, gone, room, left)
             needy, allowed = needy - part, allowed - choices
             continue
         u = _middle(reach, needy) if clashes else -1  # the reductions alone solve the others on trees
         if u < 0:
             u = fewest_neighbours(reach, needy, allowed)
-        while get(reach, u) & allowed:
+        taken += 1
+        while get(reach, u) & allowed and taken < cap:
             v = most_neighbours(reach, get(reach, u) & allowed, needy)
-            allowed -= single(v)
-            met = get(reach, v)
-            cap = (
-                taken
-                + 1
-                + _cover(reach, needy - met, allowed - (met & clashes), clashes, cap - taken - 1, left)
-            )
-            if left[0] < 0 or cap <= taken + 1:
+            met, gone = get(reach, v) & needy, gone | single(v)
+            rest = allowed - gone - (met & clashes)
+            cap = taken + _cover(reach, needy - met, rest, clashes, gone | met, cap - taken, left)
+            if left[0] < 0:
                 break
+            gone |= twins(reach, v, allowed & clashes, needy)
+            allowed -= gone
         return cap
     return taken if taken < cap else cap
 
 
 def domination_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The fewest vertices such that every other vertex has a neighbour among them."""
-    out[0] = _cover(_closed(rows, n, new_sets(n)), below(n), below(n), empty(), n, left)
+    out[0] = _cover(_closed(rows, n, new_sets(n)), below(n), below(n), empty(), below(n), n, left)
 
 
 def total_domination_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The fewest vertices such that every vertex has a neighbour among them. An isolated vertex has none."""
     defined = neighbours(rows, below(n)) == below(n)
-    out[0] = _cover(rows, below(n), below(n), empty(), n, left) if defined else math.nan
+    out[0] = _cover(rows, below(n), below(n), empty(), below(n), n, left) if defined else math.nan
 
 
 def independent_domination_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
@@ -148,7 +160,7 @@ def independent_domination_number(rows: Array, n: int, argument: Array, left: Ar
     while needy:
         needy -= get(reach, most_neighbours(reach, needy, needy))
         greedy += 1
-    out[0] = _cover(reach, below(n), below(n), below(n), greedy, left)
+    out[0] = _cover(reach, below(n), below(n), below(n), below(n), greedy, left)
 
 
 @inner

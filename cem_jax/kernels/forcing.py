@@ -46,7 +46,7 @@ def _fewest_fills(
     left[0] -= _VERTEX_NS * WORDS
     if get(states, slot) == blank and known[slot] >= cap:
         return cap
-    price = 0
+    price = 1
     while price < cap:  # the cheapest steps first
         left[0] -= _VERTEX_NS * len(part)
         dearer = NO_VERTEX
@@ -55,7 +55,7 @@ def _fewest_fills(
             cost = len(step) - 1
             if cost > price and cost < dearer:
                 dearer = cost
-            elif cost == price and 0 < cost < cap:
+            elif cost == price and cost < cap:
                 left[0] -= _VERTEX_NS * (len(step) + 8)
                 rest = _spread(rows, part, blank, step)
                 cap = cost + _fewest_fills(rows, part, rest, cap - cost, states, known, left)
@@ -75,7 +75,7 @@ def _connected_forcing(rows: Array, part: Set, left: Array) -> int:
         if v in blank:
             blank -= twins(rows, v, blank, part) - single(v)
     left[0] -= _VERTEX_NS * len(part) * len(blank) // 4
-    bits = len(blank) // 2 + 1
+    bits = len(blank) // 2 + 2
     slots = 1 << (bits if bits < _MEMO_BITS else _MEMO_BITS)
     rest = _spread(rows, part, blank, part - blank)
     return len(part - blank) + _fewest_fills(

@@ -1,4 +1,7 @@
-"""Steps that many kernels share. `among` is the set of vertices to which a step confines the graph."""
+"""Steps that many kernels share. `among` is the set of vertices to which a step confines the graph.
+
+Numba compiles a function anew for each literal argument, so constants are passed as NumPy's scalars.
+"""
 
 import numpy as np
 

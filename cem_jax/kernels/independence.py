@@ -1,5 +1,7 @@
 """Largest independent sets and cliques, by branch and reduce."""
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
 from cem_jax.kernels.graphs import (
     Array,
@@ -8,10 +10,11 @@ from cem_jax.kernels.graphs import (
     fewest_neighbours,
     greedy_clique,
     most_neighbours,
+    neighbours,
     small_part,
 )
 from cem_jax.kernels.scratch import new_sets
-from cem_jax.kernels.sets import Set, below, first, get, single
+from cem_jax.kernels.sets import Set, below, first, get, put, single
 
 _VERTEX_NS = 20  # for each vertex of each subproblem
 _SPARSE_DEGREE = 6  # up to here, breaking the graph up pays more than tightening the bound
@@ -32,19 +35,26 @@ def greedy_independent(rows: Array, free: Set) -> int:
 def largest_independent(rows: Array, free: Set, floor: int, left: Array) -> int:
     """The size of an independent set within `free`: the largest, if that is above `floor`."""
     taken = best = 0
+    given, rows = rows, new_sets(len(rows))  # folding changes the graph
+    for v in free:
+        put(rows, v, get(given, v))
     while True:
         left[0] -= _VERTEX_NS * (len(free) + 1)
         waiting = free
-        while waiting:  # a vertex of a pendant edge or triangle is in some largest set
+        while waiting:
             v = first(waiting)
             waiting -= single(v)
             near = get(rows, v) & free
-            if len(near) < 2 or (len(near) == 2 and get(rows, first(near)) & near):
+            if len(near) <= 2:
                 taken += 1
+                beyond = neighbours(rows, near)
                 free -= near | single(v)
-                for u in near:
-                    waiting |= get(rows, u)
-                waiting &= free
+                if len(near) == 2 and not beyond & near:  # fold: v now stands for taking both neighbours
+                    put(rows, v, beyond & free)
+                    for u in beyond & free:
+                        put(rows, u, get(rows, u) | single(v))
+                    free |= single(v)
+                waiting = (waiting | beyond) & free
         if best <= taken and (floor <= taken or not free):
             best = taken + greedy_independent(rows, free)
         if best > floor:
@@ -76,7 +86,7 @@ def largest_independent(rows: Array, free: Set, floor: int, left: Array) -> int:
 
 def independence_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The most vertices of which no two are adjacent."""
-    out[0] = largest_independent(rows, below(n), int(0), left)
+    out[0] = largest_independent(rows, below(n), np.int64(0), left)
 
 
 def clique_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
@@ -95,4 +105,4 @@ def clique_number(rows: Array, n: int, argument: Array, left: Array, out: Array)
 def local_independence(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """At each vertex, the independence number of the graph on its neighbours."""
     for v in range(n):
-        out[v] = largest_independent(rows, get(rows, v), int(0), left)
+        out[v] = largest_independent(rows, get(rows, v), np.int64(0), left)

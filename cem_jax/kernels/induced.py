@@ -1,5 +1,7 @@
 """The largest induced bipartite graphs, forests, trees and paths."""
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
 from cem_jax.kernels.graphs import (
     Array,
@@ -91,7 +93,7 @@ def _fewest_deleted(rows: Array, free: Set, kept: Set, forest: bool, cap: int, l
     lost = 0
     while lost < cap:
         left[0] -= _VERTEX_NS * (len(free | kept) + 1)
-        among = core(rows, free | kept, int(2))
+        among = core(rows, free | kept, np.int64(2))
         free, kept = free & among, kept & among
         choices = free if forest else _odd_cycle(rows, among) & free
         if not choices:
@@ -143,12 +145,12 @@ def _largest_kept(rows: Array, n: int, forest: bool, left: Array) -> int:
 
 def induced_bipartite_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The most vertices that induce a graph with no odd cycle."""
-    out[0] = _largest_kept(rows, n, bool(0), left)
+    out[0] = _largest_kept(rows, n, np.False_, left)
 
 
 def induced_forest_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The most vertices that induce a graph with no cycle."""
-    out[0] = _largest_kept(rows, n, bool(1), left)
+    out[0] = _largest_kept(rows, n, np.True_, left)
 
 
 @inner
@@ -180,7 +182,7 @@ def _tree_growth(rows: Array, free: Set, border: Set, floor: int, left: Array) -
 
 def induced_tree_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The most vertices that induce a tree. It is grown from each root in turn, without the earlier roots."""
-    free, best = below(n), 0
+    free, best = below(n), np.int64(0)
     while len(free) > best and (left[0] >= 0 or not best):
         v = most_neighbours(rows, free, free)
         best = _tree_growth(rows, free, single(v), best, left)
@@ -208,4 +210,4 @@ def _path_growth(rows: Array, free: Set, options: Set, floor: int, left: Array) 
 
 def induced_path_number(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The most vertices that induce a path."""
-    out[0] = _path_growth(rows, below(n), below(n), int(0), left)
+    out[0] = _path_growth(rows, below(n), below(n), np.int64(0), left)

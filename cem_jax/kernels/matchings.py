@@ -5,6 +5,7 @@ from cem_jax.kernels.graphs import (
     Array,
     charge,
     common_neighbours,
+    fewest_neighbours,
     greedy_clique,
     most_neighbours,
     small_part,
@@ -105,8 +106,11 @@ def _edges_needed(rows: Array, free: Set, due: Set) -> int:
         degree += bool(get(rows, v) & due)
         if degree > most:
             most = degree
-    # An edge meets 2 * most - 1 free edges at best. A due vertex counts for half of that.
-    by_edges = -(-(ends + (2 * most - 1) * len(due)) // (4 * most - 2))
+    # An edge meets 2 * most - 1 free edges at best, and `most` fewer if it serves a due vertex.
+    work, capacity = ends // 2 + most * len(due), 2 * most - 1
+    if work > by_vertices * capacity:
+        work -= largest_matching(rows, due)  # an edge that serves two saves one more
+    by_edges = (work + capacity - 1) // capacity
     return by_edges if by_edges > by_vertices else by_vertices
 
 
@@ -140,7 +144,8 @@ def _fewest_edges(rows: Array, free: Set, due: Set, cap: int, left: Array) -> in
             free, due = free - part, due - part
             continue
         # Either v is touched, or all its neighbours are. Only minimal vertex covers need to be tried.
-        v = most_neighbours(rows, free, free)
+        # Staying beside a vertex of least degree keeps the choices together, where the bound feels them.
+        v = most_neighbours(rows, get(rows, fewest_neighbours(rows, free, free)) & free, free)
         near = get(rows, v) & free
         alike = common_neighbours(rows, near, free) | twins(rows, v, near, free | due)
         cap = taken + _fewest_edges(rows, free - alike, due | alike, cap - taken, left)

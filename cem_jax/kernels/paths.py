@@ -1,7 +1,9 @@
 """Covers by disjoint paths, and Hamiltonian paths and cycles, by extending one path at a time."""
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
-from cem_jax.kernels.graphs import Array, core, fewest_neighbours, small_part, twins
+from cem_jax.kernels.graphs import Array, core, fewest_neighbours, reachable, small_part, twins
 from cem_jax.kernels.scratch import new_ints, new_sets
 from cem_jax.kernels.sets import Set, below, empty, first, get, put, single
 
@@ -60,16 +62,23 @@ def _loose_ends(rows: Array, free: Set, tip: Set, left: Array) -> int:
     """A lower bound on the ends in a cover by paths, the tip's aside, where the tip must be an end.
 
     Each vertex picks two neighbours, and is picked twice at most. A flow finds how many picks must fail.
+    It also finds the overbooked vertices, each of which can link only two of the components between them.
     """
     left[0] -= _BOUND_NS * len(free)
     pickers, room, unseen, failed = new_sets(len(rows)), new_ints(len(rows)), new_sets(1), 0
     for v in free | tip:
         room[v] = 1 if v in tip else 2
+    hopeful = free | tip
     for v in free | tip:
         for _ in range(1 if v in tip else 2):
-            put(unseen, 0, free | tip)
-            failed += not _pick(rows, v, pickers, room, unseen)
-    return failed
+            put(unseen, 0, hopeful)
+            if not _pick(rows, v, pickers, room, unseen):
+                failed, hopeful = failed + 1, get(unseen, 0)
+    ends = -2 * len(free - hopeful) - len(tip)
+    while hopeful and failed:
+        hopeful -= reachable(rows, single(first(hopeful)), hopeful)
+        ends += 2
+    return ends if ends > failed else failed
 
 
 @inner
@@ -135,8 +144,8 @@ def is_traceable(rows: Array, n: int, argument: Array, left: Array, out: Array) 
 def is_hamiltonian(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """Whether one cycle visits every vertex. The defect is the fewest edges to add: the path cover number."""
     free = below(n)
-    if n >= 3 and core(rows, free, int(2)) == free and not _loose_ends(rows, free, empty(), left):
+    if n >= 3 and core(rows, free, np.int64(2)) == free and not _loose_ends(rows, free, empty(), left):
         v = fewest_neighbours(rows, free, free)
-        if not _new_paths(rows, free - single(v), single(v), get(rows, v), int(1), left):
+        if not _new_paths(rows, free - single(v), single(v), get(rows, v), np.int64(1), left):
             return
     out[0] = _new_paths(rows, free, empty(), empty(), n, left) if n else 1

@@ -4,6 +4,8 @@ A back edge of the depth-first tree is known by the depth that it returns to, so
 a set of depths. A conflict pair is two such sets that must lie on opposite sides of the tree.
 """
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
 from cem_jax.kernels.graphs import NO_VERTEX, Array, charge, core
 from cem_jax.kernels.scratch import new_ints, new_sets
@@ -55,7 +57,7 @@ def _constrain(pairs: Array, bottom: int, top: int, lowest: int, low: int, clash
 @inner
 def _test(v: int, depth: Array, onward: Array, returns: Array, pairs: Array, top: int, clashes: Array) -> int:
     """Adds the constraints of v's subtree to the stack of pairs, and returns its new top."""
-    waiting, lowest = get(onward, v), NO_VERTEX
+    waiting, lowest = get(onward, v), np.int64(NO_VERTEX)
     while waiting:
         u, nesting = v, 4 * NO_VERTEX
         for w in waiting:  # the edge that returns lowest goes first, and one with a second return after it
@@ -90,7 +92,7 @@ def is_planar(rows: Array, n: int, argument: Array, left: Array, out: Array) -> 
 
     The defect is the constraints that the test cannot meet, and the edges beyond Euler's 3n - 6.
     """
-    among, ends = core(rows, below(n), int(2)), 0
+    among, ends = core(rows, below(n), np.int64(2)), 0
     for v in among:
         ends += len(get(rows, v) & among)
     depth, onward, returns, clashes = new_ints(n), new_sets(n), new_sets(n), new_ints(1)
@@ -99,7 +101,7 @@ def is_planar(rows: Array, n: int, argument: Array, left: Array, out: Array) -> 
         if not depth[root]:
             depth[root] = 1
             _orient(rows, root, among, depth, onward, returns)
-            _test(root, depth, onward, returns, pairs, int(0), clashes)
+            _test(root, depth, onward, returns, pairs, np.int64(0), clashes)
     excess = ends // 2 - (3 * len(among) - 6) if among else 0
     out[0] = clashes[0] + (excess if excess > 0 else 0)
     charge(left, _EDGE_NS * (ends + n) // 2)

@@ -1,5 +1,7 @@
 """Counts of small subgraphs."""
 
+import numpy as np
+
 from cem_jax.kernels.compiling import inner
 from cem_jax.kernels.graphs import Array, charge, fewest_neighbours, most_neighbours, neighbours, twins
 from cem_jax.kernels.scratch import new_ints, new_sets
@@ -90,14 +92,14 @@ def _embeddings(rows: Array, n: int, pattern: Array, induced: bool, left: Array)
                 put(links, i, get(links, i) | single(j))
             if j >= i and order[j] in same:
                 put(alike, i, get(alike, i) | single(j))
-    return _place(rows, links, alike, places, int(0), induced, left)
+    return _place(rows, links, alike, places, np.int64(0), induced, left)
 
 
 def copies(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The one-to-one maps of the pattern's vertices that take edges to edges."""
-    out[0] = _embeddings(rows, n, argument, bool(0), left)
+    out[0] = _embeddings(rows, n, argument, np.False_, left)
 
 
 def induced_copies(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
     """The one-to-one maps of the pattern's vertices that keep both edges and their absence."""
-    out[0] = _embeddings(rows, n, argument, bool(1), left)
+    out[0] = _embeddings(rows, n, argument, np.True_, left)
