@@ -47,7 +47,7 @@ class Function:
 
 def as_networkx(matrix: np.ndarray, directed: bool) -> nx.Graph:
     """Edges have a weight only if it is not 1, as in the check's probes."""
-    weight = "weight" if matrix.max() > 1 else None
+    weight = "weight" if matrix.max(initial=0) > 1 else None
     return nx.from_numpy_array(matrix, create_using=nx.DiGraph if directed else nx.Graph, edge_attr=weight)
 
 

@@ -25,7 +25,7 @@ def is_connected(adjacency: np.ndarray, directed: bool = False) -> bool:
 
 def is_bipartite(adjacency: np.ndarray) -> bool:
     levels = np.full(len(adjacency), -1)
-    while levels.min() < 0:
+    while (levels < 0).any():
         levels = np.maximum(levels, _levels(adjacency, int(levels.argmin())))
     return not adjacency[levels[:, None] == levels].any()
 

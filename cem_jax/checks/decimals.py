@@ -16,6 +16,8 @@ def places_to_separate(x: Interval, y: Interval) -> int:
 def rounded(x: Interval, places: int = 4) -> str:
     if x.infinite or (x.exact and x.low.denominator == 1):
         return str(x.low)
+    if x.vague:
+        return enclosure(x, places)
     return _decimal(round(x.middle * 10**places), places)
 
 

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import flint
@@ -12,6 +12,7 @@ import flint
 _PRECISION = 160  # bits
 _EXACT_BITS = 8192  # longer fractions are rounded outward, so that no formula can make them grow without end
 _LARGEST = 2**1000  # below float64's largest
+_VAGUE = Fraction(1, 10**4)  # a relative width that shows in the decimals that are printed
 
 
 class Undefined(Exception):
@@ -44,6 +45,11 @@ class Interval(NamedTuple):
     def middle(self) -> Any:
         return (self.low + self.high) / 2
 
+    @property
+    def vague(self) -> bool:
+        """Whether it is too wide to write as one number, as when a floor or a comparison is undecided."""
+        return not self.infinite and self.high - self.low > _VAGUE * max(1, abs(self.middle))
+
     def holds_integer(self) -> bool:
         return not self.infinite and math.ceil(self.low) <= self.high
 
@@ -58,6 +64,9 @@ def around(centre: float, radius: float) -> Interval:
 
 
 ZERO, ONE, INFINITY = point(0), point(1), Interval(math.inf, math.inf)
+MAYBE = Interval(ZERO.low, ONE.low)  # a condition that is defined, but neither proved nor refuted
+# The signs of left - right for which each comparison holds.
+SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
 def apply(name: str, *args: Interval) -> Interval:
@@ -69,6 +78,17 @@ def apply(name: str, *args: Interval) -> Interval:
 
 def total(terms: Iterable[Interval]) -> Interval:
     return reduce(lambda x, y: apply("+", x, y), terms, ZERO)
+
+
+def possible_signs(x: Interval, y: Interval) -> set[int]:
+    """Of x - y."""
+    can_be = {1: x.high > y.low, 0: x.low <= y.high and y.low <= x.high, -1: x.low < y.high}
+    return {sign for sign, can in can_be.items() if can}
+
+
+def _truth(comparison: str, x: Interval, y: Interval) -> Interval:
+    possible, wanted = possible_signs(x, y), SIGNS[comparison]
+    return ONE if possible <= wanted else MAYBE if possible & wanted else ZERO
 
 
 def _shorten(x: Interval) -> Interval:
@@ -156,6 +176,18 @@ def _logarithm(x: Interval) -> Interval:
     return _increasing(flint.arb.log, x)
 
 
+def _exponential(x: Interval) -> Interval:
+    limit = Fraction(_EXACT_BITS)
+    if x.high > limit:
+        raise Undecided("a number is too large")
+    value = _increasing(flint.arb.exp, Interval(*(max(end, -limit) for end in x)))
+    return value if x.low >= -limit else Interval(ZERO.low, value.high)
+
+
+def _remainder(x: Interval, y: Interval) -> Interval:
+    return apply("-", x, _multiply(y, apply("floor", _divide(x, y))))
+
+
 def _power(x: Interval, y: Interval) -> Interval:
     if y.exact and y.low.denominator == 1:
         return _integer_power(x, int(y.low))
@@ -193,18 +225,15 @@ def _positive_power(x: Interval, y: Interval) -> Interval:
         if y.low <= 0:
             raise Undefined("a division by zero") if x.exact and y.high < 0 else Undecided("a power of zero")
         return x if x.exact else Interval(x.low, _positive_power(point(x.high), y).high)
-    logarithm = _multiply(_logarithm(x), y)
-    limit = Fraction(_EXACT_BITS)
-    if logarithm.high > limit:
-        raise Undecided("a number is too large")
-    value = _increasing(flint.arb.exp, Interval(*(max(end, -limit) for end in logarithm)))
-    return value if logarithm.low >= -limit else Interval(ZERO.low, value.high)
+    return _exponential(_multiply(_logarithm(x), y))
 
 
 def _at_infinity(name: str, args: tuple[Interval, ...]) -> Interval:
     """The limit, where there is one, as the girth of a forest grows."""
     if name in ("floor", "ceil"):
         return args[0]
+    if name == "exp":
+        return INFINITY if args[0] == INFINITY else ZERO
     if name in ("sqrt", "log") and args[0] == INFINITY:
         return INFINITY
     if name not in _BINARY:
@@ -229,7 +258,7 @@ def _at_infinity(name: str, args: tuple[Interval, ...]) -> Interval:
     return Interval(values[0], values[0]) if math.isinf(values[0]) else point(int(values[0]))
 
 
-_ORDER_ONLY = ("neg", "abs", "min", "max")
+_ORDER_ONLY = ("neg", "abs", "min", "max", *SIGNS)
 _BINARY: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -242,6 +271,7 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "-": lambda x, y: Interval(x.low - y.high, x.high - y.low),
     "*": _multiply,
     "/": _divide,
+    "%": _remainder,
     "**": _power,
     "neg": lambda x: Interval(-x.high, -x.low),
     "sqrt": _square_root,
@@ -250,8 +280,14 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "max": lambda *xs: Interval(max(x.low for x in xs), max(x.high for x in xs)),
     "floor": lambda x: Interval(*(Fraction(math.floor(end)) for end in x)),
     "ceil": lambda x: Interval(*(Fraction(math.ceil(end)) for end in x)),
+    "exp": _exponential,
     "log": _logarithm,
     "cos": lambda x: _wave(flint.arb.cos, x),
     "sin": lambda x: _wave(flint.arb.sin, x),
+    "tan": lambda x: _divide(apply("sin", x), apply("cos", x)),
     "pi": lambda: _enclose(lambda _: flint.arb.pi(), ZERO.low),
+    **{name: partial(_truth, name) for name in SIGNS},
+    "and": lambda *xs: apply("min", ONE, *xs),
+    "or": lambda *xs: apply("max", ZERO, *xs),
+    "not": lambda x: apply("-", ONE, x),
 }

@@ -1,90 +1,21 @@
-"""The exact form of each invariant of the registry, for one graph. Irrational values are enclosed."""
+"""The exact forms of the plainer invariants. Importing this attaches those of all the others too."""
 
-from collections.abc import Callable
+from collections import Counter
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import partial
 
 import networkx as nx
 import numpy as np
 
 from cem_jax import clock
-from cem_jax.checks import classes, subgraphs
-from cem_jax.checks.intervals import INFINITY, ZERO, Interval, Undecided, Undefined, apply, point, total
-from cem_jax.checks.spectra import Spectrum, largest_eigenvalue, perron_root
-from cem_jax.functions import as_networkx
-from cem_jax.notation.invariants import INVARIANTS
+from cem_jax.checks import bitsets, classes, connectivity, spectral, subgraphs  # noqa: F401
+from cem_jax.checks.graph import EXACT, Graph, Ratios, exact
+from cem_jax.checks.intervals import INFINITY, ZERO, Interval, Undefined, apply, point, total
+from cem_jax.checks.optima import chromatic, domination, forcing, independence, induced, spanning  # noqa: F401
+from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Pattern
 
-_LARGE = 500  # vertices from which one eigenvalue is much cheaper than all
-
-
-class Ratios(NamedTuple):
-    """A vertex invariant, as whole numbers, [n] each. It is undefined where the denominator is 0."""
-
-    numerators: np.ndarray
-    denominators: np.ndarray
-
-
-class Graph:
-    """One graph, and what its invariants share. In a digraph, neighbours are the outgoing ones."""
-
-    def __init__(self, adjacency: np.ndarray, directed: bool):
-        self.adjacency = adjacency.astype(np.int64)
-        self.directed = directed
-        self.n = len(adjacency)
-        self.degrees = self.adjacency.sum(axis=1)
-        self.sharp = False  # whether integer eigenvalues are proved exactly, which is slow and seldom needed
-        self._spectra: dict[str, Spectrum] = {}
-
-    def value(self, name: str, *args: Interval | Pattern) -> Interval:
-        """Of a graph invariant or a predicate. May raise Undefined or Undecided."""
-        value = EXACT[name](self, *args)
-        return (
-            value if isinstance(value, Interval) else point(value if type(value) is Fraction else int(value))
-        )
-
-    def at_vertices(self, name: str) -> Ratios:
-        values = EXACT[name](self)
-        return values if isinstance(values, Ratios) else Ratios(values, np.ones_like(values))
-
-    @cached_property
-    def networkx(self) -> nx.Graph:
-        return as_networkx(self.adjacency, self.directed)
-
-    @cached_property
-    def distances(self) -> np.ndarray:
-        if not classes.is_connected(self.adjacency, self.directed):
-            raise Undefined("a disconnected graph has no distances")
-        distances = np.where(self.adjacency, 1, self.n).astype(np.int16)
-        np.fill_diagonal(distances, 0)
-        for k in range(self.n):  # Floyd and Warshall
-            clock.poll()
-            np.minimum(distances, distances[:, k, None] + distances[k], out=distances)
-        return distances.astype(np.int64)
-
-    def matrix(self, kind: str) -> np.ndarray:
-        if kind in ("laplacian", "signless"):
-            return np.diag(self.degrees) + (1 if kind == "signless" else -1) * self.adjacency
-        return self.distances if kind == "distance" else self.adjacency
-
-    def eigenvalue(self, kind: str, index: int) -> Interval:
-        """Counted from 0, the largest, or from -1, the smallest."""
-        if kind not in self._spectra:
-            self._spectra[kind] = Spectrum(self.matrix(kind))
-        return self._spectra[kind].enclosure(index, self.sharp)
-
-
-EXACT: dict[str, Callable[..., Any]] = {}
-
-
-def exact(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Attaches the function to the invariant of its name.
-
-    It takes a Graph and any argument. It gives a number or an Interval; at vertices, whole numbers or Ratios.
-    """
-    EXACT[INVARIANTS[function.__name__].name] = function
-    return function
+__all__ = ["EXACT", "Graph"]
 
 
 @exact
@@ -108,8 +39,37 @@ def m(graph: Graph) -> Ratios:
 
 
 @exact
+def distinct_degrees(graph: Graph) -> int:
+    return len(set(graph.degrees.tolist()))
+
+
+@exact
+def max_degree_frequency(graph: Graph) -> int:
+    return max(Counter(graph.degrees.tolist()).values(), default=0)
+
+
+@exact
+def residue(graph: Graph) -> int:
+    degrees = sorted(graph.degrees.tolist(), reverse=True)
+    while degrees and (largest := degrees[0]):
+        lowered = [degree - 1 for degree in degrees[1 : largest + 1]]
+        degrees = sorted(lowered + degrees[largest + 1 :], reverse=True)
+    return len(degrees)
+
+
+@exact
+def annihilation_number(graph: Graph) -> int:
+    return int(np.sum(np.sort(graph.degrees).cumsum() <= edges(graph)))
+
+
+@exact
+def degeneracy(graph: Graph) -> int:
+    return max(nx.core_number(graph.networkx).values(), default=0)
+
+
+@exact
 def eccentricity(graph: Graph) -> np.ndarray:
-    return graph.distances.max(axis=1)
+    return graph.distances.max(axis=1, initial=0)
 
 
 @exact
@@ -118,8 +78,13 @@ def transmission(graph: Graph) -> np.ndarray:
 
 
 @exact
-def triangles(graph: Graph) -> np.ndarray:
-    return np.array(list(nx.triangles(graph.networkx).values()))
+def even_distance(graph: Graph) -> np.ndarray:
+    return graph.n - odd_distance(graph)
+
+
+@exact
+def odd_distance(graph: Graph) -> np.ndarray:
+    return (graph.distances % 2).sum(axis=1)
 
 
 @exact
@@ -129,6 +94,8 @@ def wiener(graph: Graph) -> int:
 
 @exact
 def distance_excess(graph: Graph, limit: Interval) -> Interval:
+    if not graph.n:
+        raise Undefined("a mean over no vertices")
     lengths, counts = np.unique(graph.distances[~np.eye(graph.n, dtype=bool)], return_counts=True)
     excesses = (apply("max", ZERO, apply("-", point(length), limit)) for length in lengths.tolist())
     shares = (point(Fraction(count, graph.n)) for count in counts.tolist())
@@ -136,8 +103,47 @@ def distance_excess(graph: Graph, limit: Interval) -> Interval:
 
 
 @exact
+def set_eccentricity(graph: Graph, members: np.ndarray) -> int:
+    if not members.any():
+        raise Undefined("the eccentricity of an empty set")
+    return graph.distances[members].min(axis=0).max()
+
+
+@exact
+def set_min_distance(graph: Graph, members: np.ndarray) -> int:
+    return min(_pair_distances(graph, members))
+
+
+@exact
+def set_max_distance(graph: Graph, members: np.ndarray) -> int:
+    return max(_pair_distances(graph, members))
+
+
+@exact
+def set_mean_distance(graph: Graph, members: np.ndarray) -> Fraction:
+    distances = _pair_distances(graph, members)
+    return Fraction(sum(distances), len(distances))
+
+
+def _pair_distances(graph: Graph, members: np.ndarray) -> list[int]:
+    """Just a 0, if there is no pair."""
+    among = graph.distances[np.ix_(members, members)]
+    return among[among > 0].tolist() or [0]
+
+
+@exact
+def triangles(graph: Graph) -> np.ndarray:
+    return np.array([sum(bitsets.degrees_within(graph.rows, row)) // 2 for row in graph.rows], np.int64)
+
+
+@exact
 def copies(graph: Graph, pattern: Pattern) -> int:
     return subgraphs.count_copies(graph.adjacency, pattern)
+
+
+@exact
+def induced_copies(graph: Graph, pattern: Pattern) -> int:
+    return subgraphs.count_induced_copies(graph.adjacency, pattern)
 
 
 @exact
@@ -147,20 +153,8 @@ def girth(graph: Graph) -> int | Interval:
 
 
 @exact
-def matching_number(graph: Graph) -> int:
-    return len(nx.max_weight_matching(graph.networkx, maxcardinality=True))
-
-
-@exact
-def independence_number(graph: Graph) -> int:
-    if classes.is_bipartite(graph.adjacency):  # König's theorem spares large trees a long search
-        return graph.n - matching_number(graph)
-    return subgraphs.clique_number(graph.adjacency == 0)
-
-
-@exact
-def clique_number(graph: Graph) -> int:
-    return subgraphs.clique_number(graph.adjacency)
+def is_bipartite(graph: Graph) -> bool:
+    return classes.is_bipartite(graph.adjacency)
 
 
 @exact
@@ -169,25 +163,24 @@ def is_planar(graph: Graph) -> bool:
 
 
 @exact
-def energy(graph: Graph) -> Interval:
-    return total(apply("abs", graph.eigenvalue("adjacency", index)) for index in range(graph.n))
+def is_claw_free(graph: Graph) -> bool:
+    return subgraphs.find_induced_copy(graph.adjacency, parse_pattern("K1_3")) is None
 
 
-def _eigenvalue(kind: str, graph: Graph, k: Interval) -> Interval:
-    if not k.exact and k.holds_integer():
-        raise Undecided("an eigenvalue's index cannot be told from an integer")
-    if not k.holds_integer() or not 1 <= abs(k.low) <= graph.n:
-        raise Undefined(f"a graph of order {graph.n} has no eigenvalue number {float(k.middle):g}")
-    return _radius(kind, graph) if k.low == 1 else graph.eigenvalue(kind, int(k.low) - (k.low > 0))
+@exact
+def is_cograph(graph: Graph) -> bool:
+    return subgraphs.find_induced_copy(graph.adjacency, parse_pattern("P4")) is None
 
 
-def _radius(kind: str, graph: Graph) -> Interval:
-    if graph.directed:
-        return perron_root(graph.adjacency)
-    quick = graph.n >= _LARGE and not graph.sharp
-    return (quick and largest_eigenvalue(graph.matrix(kind))) or graph.eigenvalue(kind, 0)
-
-
-for _kind in ("adjacency", "laplacian", "signless", "distance"):
-    _record = INVARIANTS[f"{_kind}_eigenvalue"]
-    EXACT[_record.name], EXACT[_record.first] = partial(_eigenvalue, _kind), partial(_radius, _kind)
+@exact
+def is_chordal(graph: Graph) -> bool:
+    """Whether deleting vertices whose neighbours form a clique deletes all. networkx's test is far slower."""
+    rows, left, before = graph.rows, bitsets.everyone(graph.rows), 0
+    while left not in (0, before):
+        clock.poll()
+        before = left
+        for vertex in bitsets.members(before):
+            near = rows[vertex] & left
+            if all(near & ~rows[other] == 1 << other for other in bitsets.members(near)):
+                left ^= 1 << vertex
+    return not left

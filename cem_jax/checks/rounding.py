@@ -17,6 +17,7 @@ _SAFETY = 32  # times the spread of the probes: a search picks the very largest 
 _NUDGES = 4
 _RELABELLINGS = 8  # of each of two graphs. An error may be only a unit or two, and then repeats by chance
 _FLIPS = 3
+_LARGEST_COUNT = 2**32  # a larger float may well be whole by chance
 _BY_DESIGN = 1e-3  # a change on relabelling a path, which is too simple a graph for rounding to cause it
 
 
@@ -43,6 +44,15 @@ def rounding_error(function: Function, matrix: np.ndarray, directed: bool, sides
     size = sum(filter(math.isfinite, floats)) + max(_step(probe, matrix, margin, entry) for entry in (0, 1))
     floor = 0.0 if exact else LEAST_MARGIN
     return max(floor, RELATIVE_ERROR * size, _NARROWING * narrowed, _SAFETY * max(nudged, relabelled))
+
+
+def invariant_error(function: Function, matrix: np.ndarray, directed: bool, value: Number) -> float:
+    """How far off the value of the user's own invariant may be. 0 for a count that no relabelling changes."""
+    relabelled = _spread([value, *map(_Probe(function, directed), _relabellings(matrix))])
+    counted = isinstance(value, Fraction) or (value.is_integer() and abs(value) < _LARGEST_COUNT)
+    if counted and not relabelled:
+        return 0.0
+    return max(_SAFETY * relabelled, rounding_error(function, matrix, directed, [value]))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import math
 from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
 
 import flint
 import networkx as nx
@@ -30,7 +32,7 @@ class Spectrum:
         # Frobenius norms bound the spectral ones. This test makes the least singular value above 0.99.
         if not np.linalg.norm(vectors.T @ vectors - np.eye(n)) < 1e-3:
             raise Undecided("the eigenvectors are too inaccurate")
-        scale = np.abs(real).sum(axis=1).max() + np.abs(values).max()
+        scale = np.abs(real).sum(axis=1).max(initial=0) + np.abs(values).max(initial=0)
         rounding = (n + 2) * _ROUNDING * scale * math.sqrt(n)
         self.radius = 2 * float(np.linalg.norm(real @ vectors - vectors * values) + rounding)
         self.centres = values[::-1]
@@ -42,6 +44,18 @@ class Spectrum:
         if sharpen and interval.low <= nearest <= interval.high and self._accounts_for_cluster(nearest):
             return point(nearest)
         return interval
+
+    @cached_property
+    def inertia(self) -> tuple[int, int]:
+        """How many eigenvalues are positive, and how many negative."""
+        positive, negative = (int(np.sum(sign * self.centres > self.radius)) for sign in (1, -1))
+        exact = flint.fmpz_mat(self.matrix.tolist()) if positive + negative < len(self.matrix) else None
+        if exact is None or (rank := exact.rank()) == positive + negative:
+            return positive, negative
+        # Some eigenvalue is tiny. All roots are real, so Descartes' rule of signs counts them exactly.
+        signs = [coefficient > 0 for coefficient in exact.charpoly().coeffs() if coefficient]
+        positive = sum(a != b for a, b in pairwise(signs))
+        return positive, rank - positive
 
     def _accounts_for_cluster(self, value: int) -> bool:
         """Whether the value's multiplicity is that of the enclosures near it, so that they all equal it."""

@@ -1,11 +1,11 @@
-"""Copies of a small graph in a large one, by backtracking on bit sets. Copies need not be induced.
+"""Copies of a small graph in a large one, by backtracking on bit sets. Copies need not be induced,
+unless that is asked for.
 
 Twins (vertices with the same neighbours, each other aside) can be exchanged. So the search gives each twin
 class of the pattern a set of vertices, not a sequence, and the last class is only counted. A book thus costs
 one step for each edge of the graph, and K2_t one for each pair, whatever their size.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import comb
@@ -14,6 +14,7 @@ import networkx as nx
 import numpy as np
 
 from cem_jax import clock
+from cem_jax.checks.bitsets import as_bits, bit_rows, everyone, members, twin_classes, twin_sets
 from cem_jax.notation.records import Pattern
 
 _REMEMBERED_STATES = 2**17
@@ -23,14 +24,18 @@ _SPLIT_ORDER = 300  # above this, splitting a dense graph takes longer than find
 
 def find_copy(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
     """The images of the pattern's vertices 0, 1, ... in some copy, or None if the graph has no copy."""
-    if len(_twin_classes(_pattern_rows(pattern))) >= _LONG and len(adjacency) <= _SPLIT_ORDER:
+    if len(twin_classes(_pattern_rows(pattern))) >= _LONG and len(adjacency) <= _SPLIT_ORDER:
         return _find_by_parts(adjacency, pattern)
     return _find(adjacency, pattern)
 
 
+def find_induced_copy(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
+    return _find(adjacency, pattern, induced=True)
+
+
 def _find_by_parts(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
     """Searches only where a copy could lie, which settles long cycles and wheels in extremal graphs."""
-    host, shape = _graph(_bit_rows(adjacency)), _graph(_pattern_rows(pattern))
+    host, shape = _graph(bit_rows(adjacency)), _graph(_pattern_rows(pattern))
     if hubs := [vertex for vertex in shape if shape.degree[vertex] == pattern.order - 1]:
         # The rest of the copy lies among the neighbours of its hub.
         hub = hubs[0]
@@ -51,11 +56,11 @@ def _find_by_parts(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] |
 
 
 def _graph(rows: Sequence[int]) -> nx.Graph:
-    return nx.Graph({vertex: list(_members(row)) for vertex, row in enumerate(rows)})
+    return nx.Graph({vertex: list(members(row)) for vertex, row in enumerate(rows)})
 
 
-def _find(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
-    search = _Search(_bit_rows(adjacency), pattern, first_only=True)
+def _find(adjacency: np.ndarray, pattern: Pattern, induced: bool = False) -> tuple[int, ...] | None:
+    search = _Search(bit_rows(adjacency), pattern, first_only=True, induced=induced)
     if not search.run():
         return None
     image = dict(zip((vertex for group in search.classes for vertex in group), reversed(search.chosen)))
@@ -64,36 +69,58 @@ def _find(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
 
 def count_copies(adjacency: np.ndarray, pattern: Pattern) -> int:
     """The number of subgraphs isomorphic to the pattern."""
-    placements = _Search(_bit_rows(adjacency), pattern).run()
+    placements = _Search(bit_rows(adjacency), pattern).run()
     # Each copy is met as often as the pattern is met in itself.
     return placements and placements // _Search(_pattern_rows(pattern), pattern).run()
 
 
+def count_induced_copies(adjacency: np.ndarray, pattern: Pattern) -> int:
+    """The number of vertex sets that induce the pattern."""
+    placements = _Search(bit_rows(adjacency), pattern, induced=True).run()
+    return placements and placements // _Search(_pattern_rows(pattern), pattern, induced=True).run()
+
+
 def clique_number(adjacency: np.ndarray) -> int:
-    """By branch and bound, with a stack of our own, since a clique can be deeper than Python's."""
-    by_degree = np.argsort(adjacency.sum(axis=1), kind="stable")
-    rows = _bit_rows(adjacency[np.ix_(by_degree, by_degree)])
-    best, stack = 0, [(0, (1 << len(rows)) - 1)]
-    while stack:
+    largest = 0
+    for clique in growing_cliques(adjacency):
         clock.poll()
-        size, candidates = stack.pop()
-        best = max(best, size)
-        if size + candidates.bit_count() <= best:
+        largest = clique.bit_count()
+    return largest
+
+
+def growing_cliques(adjacency: np.ndarray) -> Iterator[int]:
+    """The largest clique so far, after each step of a branch and bound. The last is a largest one.
+
+    The stack is our own, since a clique can be deeper than Python's.
+    """
+    by_degree = np.argsort(adjacency.sum(axis=1), kind="stable").tolist()
+    rows = bit_rows(adjacency[np.ix_(by_degree, by_degree)])
+    best, stack = 0, [(0, everyone(rows))]
+    while stack:
+        clique, candidates = stack.pop()
+        if not candidates and clique.bit_count() > best.bit_count():
+            best = as_bits(by_degree[vertex] for vertex in members(clique))
+        yield best
+        missing = best.bit_count() + 1 - clique.bit_count()
+        if candidates.bit_count() < missing:
             continue
         branches = []
-        for vertex in _clique_leaders(rows, candidates, best + 1 - size):
+        for vertex in _clique_leaders(rows, candidates, missing):
             candidates ^= 1 << vertex
-            branches.append((size + 1, candidates & rows[vertex]))
+            branches.append((clique | 1 << vertex, candidates & rows[vertex]))
         stack += reversed(branches)
-    return best
 
 
 class _Search:
     """Places the pattern's twin classes in turn, keeping a bit set of candidates for each one to come."""
 
-    def __init__(self, rows: Sequence[int], pattern: Pattern, first_only: bool = False) -> None:
+    def __init__(
+        self, rows: Sequence[int], pattern: Pattern, first_only: bool = False, induced: bool = False
+    ) -> None:
         joined = _pattern_rows(pattern)
-        self.rows = rows
+        self.rows, self.induced = rows, induced
+        # Where a vertex may go that the pattern does not join to one placed here.
+        self.apart = [~(1 << vertex | (row if induced else 0)) for vertex, row in enumerate(rows)]
         self.first_only = first_only
         self.chosen: list[int] = []  # the copy found, last vertex first
         self.classes = _search_order(joined)
@@ -103,11 +130,7 @@ class _Search:
             [(joined[group[0]] >> later[0] & 1, len(later)) for later in self.classes[index + 1 :]]
             for index, group in enumerate(self.classes)
         ]
-        self.twins = [0] * len(rows)
-        for group in _twin_classes(rows):
-            members = sum(1 << vertex for vertex in group)
-            for vertex in group:
-                self.twins[vertex] = members
+        self.twins = twin_sets(rows)
         # Paths through the same vertices leave the same candidates, which tames long cycles and wheels.
         self.open_class = lru_cache(_REMEMBERED_STATES)(self._open_class)
 
@@ -129,27 +152,27 @@ class _Search:
     def _fill(self, index: int, missing: int, own: int, later: Sequence[int]) -> int:
         """The ways to give class `index` its `missing` vertices from `own`, and then place the rest."""
         clique = self.is_clique[index] and missing > 1
-        if not later and not clique:
+        if not later and not clique and (missing == 1 or not self.induced):
             total = comb(own.bit_count(), missing)
             if total and self.first_only:
-                self.chosen += list(_members(own))[:missing]
+                self.chosen += list(members(own))[:missing]
             return total
         clock.poll()
         total = 0
-        for vertex in _clique_leaders(self.rows, own, missing) if clique else _members(own):
-            bit, row = 1 << vertex, self.rows[vertex]
+        for vertex in _clique_leaders(self.rows, own, missing) if clique else members(own):
+            bit, row, apart = 1 << vertex, self.rows[vertex], self.apart[vertex]
             if not own & bit:
                 continue
             own ^= bit
             narrowed = []
             for candidates, (joined, size) in zip(later, self.demands[index]):
-                candidates &= row if joined else ~bit
+                candidates &= row if joined else apart
                 if candidates.bit_count() < size:
                     break
                 narrowed.append(candidates)
             else:
                 if missing > 1:
-                    total += self._fill(index, missing - 1, own & row if clique else own, narrowed)
+                    total += self._fill(index, missing - 1, own & (row if clique else apart), narrowed)
                 else:
                     # Each unused twin of the vertex would lead to as many.
                     twins = own & self.twins[vertex]
@@ -181,7 +204,7 @@ def _clique_leaders(rows: Sequence[int], candidates: int, size: int) -> list[int
 
 def _search_order(rows: Sequence[int]) -> list[list[int]]:
     """Twin classes, each with the most edges to those before it. The largest independent one comes last."""
-    waiting = _twin_classes(rows)
+    waiting = twin_classes(rows)
     independent = [group for group in waiting if len(group) > 1 and not rows[group[0]] >> group[1] & 1]
     last = sorted(independent, key=len)[-1:]
     waiting = [group for group in waiting if group not in last]
@@ -191,29 +214,6 @@ def _search_order(rows: Sequence[int]) -> list[list[int]]:
         order.append(waiting.pop(ranks.index(max(ranks))))
         placed |= sum(1 << vertex for vertex in order[-1])
     return order + last
-
-
-def _twin_classes(rows: Sequence[int]) -> list[list[int]]:
-    apart, adjacent = defaultdict(list), defaultdict(list)
-    for vertex, row in enumerate(rows):
-        apart[row].append(vertex)
-        adjacent[row | 1 << vertex].append(vertex)
-    # No vertex has twins of both kinds.
-    groups = (max(apart[row], adjacent[row | 1 << vertex], key=len) for vertex, row in enumerate(rows))
-    return [group for vertex, group in enumerate(groups) if group[0] == vertex]
-
-
-def _members(bits: int) -> Iterator[int]:
-    while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
-
-
-def _bit_rows(adjacency: np.ndarray) -> list[int]:
-    edges = np.asarray(adjacency) != 0
-    np.fill_diagonal(edges, False)  # so that `matrix == 0` is the graph of colour 0
-    return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(edges, axis=1, bitorder="little")]
 
 
 def _pattern_rows(pattern: Pattern) -> list[int]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cem_jax.checks.graph import Graph
 from cem_jax.checks.intervals import Interval, Undecided, Undefined
-from cem_jax.checks.invariants import Graph
 from cem_jax.notation.records import Call, Expression
 from cem_jax.notation.vocabulary import VARIABLES, free_variables
 
@@ -18,21 +18,27 @@ class Terms(NamedTuple):
 
     counts: np.ndarray
     variables: dict[str, tuple[np.ndarray, np.ndarray]]  # numerators and denominators
+    classes: np.ndarray  # of the vertices
 
 
-def distinct_terms(graph: Graph, over_edges: bool, formula: Expression) -> Terms:
-    """Vertices are alike when they agree in every variable that the formula names."""
+def distinct_terms(graph: Graph, over_edges: bool, formula: Expression, among: Any = slice(None)) -> Terms:
+    """Vertices are alike when they agree in every variable that the formula names.
+
+    Terms at vertices may be limited to those `among` a set.
+    """
     names = sorted(free_variables(formula))
     ratios = {name: graph.at_vertices(VARIABLES[name][0].name) for name in names}
     rows = np.array([np.zeros(graph.n, int), *(row for pair in ratios.values() for row in pair)])
-    _, vertices, classes, counts = np.unique(rows, True, True, True, axis=1)
+    _, places, classes, counts = np.unique(rows[:, among], True, True, True, axis=1)
+    vertices, classes = np.arange(graph.n)[among][places], classes.ravel()
     ends: dict[int | None, np.ndarray] = {None: vertices}
     if over_edges:
-        i, j = classes.ravel()[np.array(np.nonzero(graph.adjacency))]
+        i, j = classes[np.array(np.nonzero(graph.adjacency))]
         pairs, counts = np.unique(i * len(vertices) + j, return_counts=True)
         ends = {0: vertices[pairs // len(vertices)], 1: vertices[pairs % len(vertices)]}
     at = {name: ends[VARIABLES[name][1]] for name in names}
-    return Terms(counts, {name: (top[at[name]], bottom[at[name]]) for name, (top, bottom) in ratios.items()})
+    variables = {name: (top[at[name]], bottom[at[name]]) for name, (top, bottom) in ratios.items()}
+    return Terms(counts, variables, classes)
 
 
 def contenders(

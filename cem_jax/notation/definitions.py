@@ -36,6 +36,13 @@ def expand(expression: Expression) -> Expression:
     return specialise(Call(expression.name, tuple(map(expand, expression.args))))
 
 
+def substitute(expression: Expression, index: Expression, value: Fraction) -> Expression:
+    """With this value in place of a `for_all`'s index."""
+    if not isinstance(expression, Call) or not expression.args:
+        return value if expression == index else expression
+    return Call(expression.name, tuple(substitute(argument, index, value) for argument in expression.args))
+
+
 def is_whole(expression: Expression) -> bool:
     """Whether an expanded expression is plainly a whole number on every graph."""
     if isinstance(expression, Fraction):

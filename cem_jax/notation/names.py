@@ -34,7 +34,7 @@ def check_own_names(names: Iterable[str]) -> None:
     for name in names:
         if not isinstance(name, str) or not re.fullmatch("[A-Za-z_][A-Za-z_0-9]*", name):
             raise InputError(
-                f"{name!r:.40} cannot name an invariant: use the letters a to z, _ and, after the first, digits."
+                f"{name!r:.40} cannot name an invariant: use a to z and _, and digits after the first."
             )
         if name in vocabulary.NAMES or name in KEYWORDS:
             raise InputError(f"{name} already has a meaning in formulas. Call yours, say, my_{name}.")

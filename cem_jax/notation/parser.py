@@ -67,7 +67,7 @@ class _Parser:
             name: Own(name, function=own) for name, own in invariants.items()
         }
         self.closing = ""  # the bracket that closes the innermost open one
-        # The index of the token after the latest `^x`, `√x` or `|x|`, where an unwritten product is ambiguous.
+        # The place of the token after the latest `^x`, `√x` or `|x|`, where a product needs its *.
         self.open_ended = -1
 
     @property
@@ -166,9 +166,7 @@ class _Parser:
             token = self.next
             if self.take("*", "/", "%"):
                 name = token.text
-            elif token.text == self.closing:
-                return left
-            elif token.kind not in ("name", "copies") and token.text not in ("√", *_BRACKETS):
+            elif token.text == self.closing or not _starts_factor(token):
                 return left
             elif name != "*" or self.index == self.open_ended:
                 # Papers mean 1/(2n) by 1/2n as often as n/2, and a wrong guess would refute another claim.
@@ -273,6 +271,10 @@ class _Parser:
             raise self.error(token, f"{name} has a meaning only directly inside {homes}.{hint}")
         if name in INVARIANTS and name in vocabulary.BARE_NAMES and len(name) > 1 and self.next.text == "(":
             raise self.error(token, _NO_ARGUMENT.format(name))
+
+
+def _starts_factor(token: Token) -> bool:
+    return token.kind in ("name", "copies") or token.text in ("√", *_BRACKETS)
 
 
 def _depth(expression: Expression) -> int:

@@ -1,0 +1,98 @@
+"""The four domination numbers."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
+
+from cem_jax.checks.bitsets import Rows, components, edge_list, everyone, members, neighbours
+from cem_jax.checks.graph import Graph, exact
+from cem_jax.checks.intervals import Undefined
+from cem_jax.checks.optima import sat
+from cem_jax.checks.optima.race import Method, Optimum
+
+
+@exact
+def domination_number(graph: Graph) -> int:
+    return _fewest(graph.rows, _closed(graph.rows))
+
+
+@exact
+def total_domination_number(graph: Graph) -> int:
+    if not all(graph.rows):
+        raise Undefined("a graph with an isolated vertex has no total dominating set")
+    return _fewest(graph.rows, graph.rows)
+
+
+@exact
+def independent_domination_number(graph: Graph) -> int:
+    rows = graph.rows
+    apart = [[-u - 1, -v - 1] for u, v in edge_list(rows)]
+    return _fewest(rows, _closed(rows), lambda chosen: not neighbours(rows, chosen) & chosen, apart)
+
+
+@exact
+def connected_domination_number(graph: Graph) -> int:
+    rows, vertices = graph.rows, everyone(graph.rows)
+    if len(components(rows, vertices)) > 1:
+        raise Undefined("a disconnected graph has no connected dominating set")
+
+    def cost(chosen: int) -> int | None:
+        dominates = chosen | neighbours(rows, chosen) == vertices
+        return chosen.bit_count() if dominates and len(components(rows, chosen)) <= 1 else None
+
+    def separators(chosen: int) -> Iterator[sat.Clause]:
+        """A connected dominating set meets every set whose removal disconnects the graph."""
+        for part in components(rows, chosen):
+            for beyond in components(rows, vertices & ~part & ~neighbours(rows, part)):
+                yield sat.some_of(neighbours(rows, beyond) & ~beyond)
+
+    # The set is the inside of a spanning tree, so its degrees, less 1 each, sum to n - 2 or more.
+    optimum = Optimum(cost, fewest_to_reach(graph.degrees - 1, graph.n - 2))
+    methods = sat.both_ways(
+        optimum, lambda: sat.vertex_set(rows, map(sat.some_of, _closed(rows)), separators)
+    )
+    return optimum.race(_grow_dominating_trees(optimum, rows), *methods)
+
+
+def fewest_to_reach(sizes: Iterable[int], goal: int) -> int:
+    """How many of the sizes it takes to sum to the goal."""
+    sums = accumulate(sorted(sizes, reverse=True), initial=0)
+    return next(count for count, reached in enumerate(sums) if reached >= goal)
+
+
+def _closed(rows: Rows) -> list[int]:
+    return [row | 1 << vertex for vertex, row in enumerate(rows)]
+
+
+def _fewest(
+    rows: Rows,
+    covers: Rows,
+    allowed: Callable[[int], bool] = lambda _: True,
+    clauses: Iterable[sat.Clause] = (),
+) -> int:
+    """The smallest allowed set whose `covers` hold every vertex. The clauses say what is allowed."""
+
+    def cost(chosen: int) -> int | None:
+        return (
+            chosen.bit_count() if neighbours(covers, chosen) == everyone(rows) and allowed(chosen) else None
+        )
+
+    optimum = Optimum(cost, fewest_to_reach(map(int.bit_count, covers), len(rows)))
+    return optimum.race(
+        *sat.both_ways(optimum, lambda: sat.vertex_set(rows, [*map(sat.some_of, covers), *clauses]))
+    )
+
+
+def _grow_dominating_trees(optimum: Optimum, rows: Rows) -> Method:
+    """Greedily, again and again, with ties broken at random. It proves no bound."""
+    rng, closed = random.Random(0), _closed(rows)
+    optimum.offer(everyone(rows))
+    while True:
+        yield
+        chosen = 1 << rng.randrange(len(rows))
+        covered = neighbours(closed, chosen)
+        while covered != everyone(rows):
+            gains = {v: (rows[v] & ~covered).bit_count() + rng.random() for v in members(covered & ~chosen)}
+            best = max(gains, key=gains.__getitem__)
+            chosen, covered = chosen | 1 << best, covered | rows[best]
+        optimum.offer(chosen)
