@@ -41,7 +41,8 @@ class HostEvaluator(Evaluator):
 
     def _on(self, graphs: Any, indices: dict[Expression, Any]) -> "HostEvaluator":
         other = HostEvaluator(graphs, self._wanted)
-        other._indices, other._known = indices, dict(indices)
+        other._indices = indices
+        other._known.update(indices.items())
         return other
 
     def _compute(self, expression: Call | Pattern) -> Any:

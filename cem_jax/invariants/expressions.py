@@ -7,7 +7,7 @@ What is undefined is NaN.
 import copy
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, Protocol
@@ -19,6 +19,7 @@ from cem_jax.folds import namespace
 from cem_jax.invariants import aggregates
 from cem_jax.invariants.forms import SHORT_CYCLES
 from cem_jax.notation import vocabulary
+from cem_jax.notation.definitions import is_whole
 from cem_jax.notation.invariants import Invariant
 from cem_jax.notation.records import Call, Expression, Pattern
 
@@ -71,18 +72,24 @@ class Evaluator:
         self.measures = measures
         self.xp = namespace(measures.vertices)
         self.rounding = ROUNDING_64 if self.xp is np else ROUNDING_32
-        self._known: dict[Expression, Array] = {}
+        self._known: dict[Hashable, Any] = {}
 
     def __call__(self, expression: Expression) -> Array:
-        if isinstance(expression, Fraction):
+        if type(expression) is Fraction:  # which is several times quicker than `isinstance`
             return self.xp.asarray(float(expression), self.measures.vertices.dtype)
         if (value := self._known.get(expression)) is None:
-            value = self._known[expression] = self._compute(expression)
+            value = self._known[expression] = self._compute(expression)  # type: ignore[arg-type]
+        return value
+
+    def kept(self, function: Callable[..., Any], *args: Expression) -> Any:
+        """`function(*args, self)`, worked out once."""
+        if (value := self._known.get((function, args))) is None:
+            value = self._known[function, args] = function(*args, self)
         return value
 
     def gap(self, left: Expression, right: Expression) -> Array:
         """`left - right`, but exactly 0 where only rounding errors part the two."""
-        return self(Call("gap", (left, right)))
+        return self.kept(_gap, left, right)
 
     def branch(self) -> "Evaluator":
         """Knows what this one does, and tells it nothing, as a branch of `lax.switch` must not."""
@@ -181,7 +188,7 @@ class Evaluator:
                 return aggregates.total(weights, self(term)) / weights.sum(0)
         if call.name in vocabulary.SETS:
             return self._members(call)
-        if call.name in vocabulary.LOGIC or call.name == "gap":
+        if call.name in vocabulary.LOGIC:
             return self._logic(call)
         return (_OPERATORS.get(call.name) or getattr(xp, call.name))(*map(self, call.args))
 
@@ -192,16 +199,14 @@ class Evaluator:
                 return 1 - self(condition)
             case "and" | "or", conditions:
                 return reduce(xp.minimum if call.name == "and" else xp.maximum, map(self, conditions))
-            case "gap", (left, right):
-                difference = Call("-", call.args)
-                close = xp.abs(self(difference)) < SAFETY * self.error(difference)
-                return xp.where(close | (self(left) == self(right)), 0, self(difference))
         gap = self.gap(*call.args)
         return xp.where(xp.isnan(gap), gap, COMPARE[call.name](gap, 0))
 
     def _snapped(self, expression: Expression) -> Array:
         """The value, or the nearest integer where only rounding errors part the two."""
         x = self(expression)
+        if vocabulary.is_set(expression) or vocabulary.is_index(expression):
+            return x
         nearest = self.xp.round(x)
         exact = self.xp is np and _exact_inputs(expression)
         slack = 0 if exact else _NEAR_INTEGER * self.measures.rounding
@@ -233,6 +238,22 @@ class Evaluator:
     def _rounding(self, expression: Expression, rounding: float) -> float:
         """Whatever the arithmetic, an invariant that is not whole comes with an error of its own."""
         return rounding if _exact_inputs(expression) else max(rounding, self.measures.rounding)
+
+
+def _gap(left: Expression, right: Expression, value: Evaluator) -> Array:
+    difference, whole = _difference(left, right)
+    first, second = value(left), value(right)
+    gap, equal = first - second, first == second  # two infinite girths are equal too
+    if not (whole and value.xp is np):
+        equal |= abs(gap) < SAFETY * value.error(difference)
+    return value.xp.where(equal, 0, gap)
+
+
+@lru_cache(4096)
+def _difference(left: Expression, right: Expression) -> tuple[Expression, bool]:
+    """Their difference, and whether it is whole, and so exact in 64 bits."""
+    difference = Call("-", (left, right))
+    return difference, is_whole(difference)
 
 
 def _remainder(top: Expression, bottom: Expression) -> Expression:

@@ -167,7 +167,9 @@ class FormulaScore(Score):
     def sides(self, value: HostEvaluator) -> tuple[np.ndarray, np.ndarray]:
         """[B] each: those of the comparison that decides the margin; or an objective's value, and 0."""
         zeros, value = np.zeros_like(value.measures.vertices[0]), self._sparing(value)
-        left, right = margins.margin(self._scored, value)[1:] if self._is_claim else (value(self.subject), 0)
+        left, right = (
+            value.kept(margins.margin, self._scored)[1:] if self._is_claim else (value(self.subject), 0)
+        )
         return left + zeros, right + zeros
 
     def _score(self, value: Evaluator) -> Scores:
@@ -209,7 +211,7 @@ class FormulaScore(Score):
         return compress(self._margin(value) if self._is_claim else self._objective(value))
 
     def _margin(self, value: Evaluator) -> Array:
-        xp, margin = value.xp, margins.margin(self._scored, value).amount
+        xp, margin = value.xp, value.kept(margins.margin, self._scored).amount
         if self.subject.operator in FAILS_AT_EQUALITY:
             margin = -margins.denied(margin, xp)  # such a claim's threshold is 0 itself
         for girth in self._girths:  # a forest refutes no claim about the girth
