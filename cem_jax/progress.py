@@ -18,6 +18,7 @@ from cem_jax.files.claims import Row
 from cem_jax.results import Result
 
 _LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
+_BRIEF = 60  # characters of a graph's description that fit in a claim's line
 _NAME_WIDTH = 60  # of a table's first column; a longer name pushes its own row out
 
 
@@ -111,7 +112,7 @@ class ClaimsProgress(Progress):
         outcome = f"nothing found ({result.reason.partition(';')[0]})"
         if result.found:
             self._refuted.add(result.problem)
-            graph = f" by {result.description}" if result.description else ""
+            graph = f" by {result.description}" if 0 < len(result.description) <= _BRIEF else ""
             outcome = f"refuted{graph} (n={result.n}, {result.seconds:.2f} s)"
         name = result.problem + (f" [{result.claim}]" if result.claim else "")
         seed = f", seed {result.seed}" if self._several_seeds else ""

@@ -1,7 +1,7 @@
 """Searches each claim of a file, tries the graphs found for one on the rest, and sets bad rows aside."""
 
 import contextlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from cem_jax.plans.graphs import graph_plan
 from cem_jax.progress import ClaimsProgress
 from cem_jax.results import Result
 from cem_jax.running import Run, Task
+from cem_jax.spaces.catalogue import Finds
 
 _SHOWN_FAULTS = 5  # in the error for a file with no usable row
 
@@ -60,6 +61,7 @@ class Screening:
         self, run: Run, options: SweepOptions, progress: ClaimsProgress, starts: Sequence[np.ndarray]
     ):
         self._run, self._options, self._progress, self._starts = run, options, progress, starts
+        self._finds: dict[int, Finds] = defaultdict(Finds)  # for each seed, so that seeds stay independent
         self._shared: Counter[int] = Counter()  # how many witnesses each of those has been given
 
     def search_all(self, claims: list[Claim], seeds: list[int]) -> list[Result]:
@@ -89,11 +91,13 @@ class Screening:
         return self._run.results
 
     def _task(self, claim: Claim, seed: int) -> Task:
-        plan = graph_plan(claim.problem, self._options)
+        plan = graph_plan(claim.problem, self._options, finds=self._finds[seed])
         return Task(claim.problem, replace(plan, starts=self._starts), seed, claim.text)
 
     def _share(self, result: Result) -> None:
-        pass
+        for witness in result.witnesses:
+            self._finds[result.seed].add(witness.matrix)
+            self._shared[result.seed] += 1
 
     @contextlib.contextmanager
     def _apart(self, claim: Claim) -> Iterator[None]:

@@ -180,6 +180,25 @@ def test_an_edited_row_inherits_nothing(sweep, tmp_path):
     assert [line["problem"] for line in lines(tmp_path / "run/set_aside.jsonl")] == ["true", "false"]
 
 
+def test_a_witness_is_tried_on_earlier_and_later_claims_of_its_seed(sweep, tmp_path):
+    def walks(matrix):
+        return sorted((matrix != 0) @ (matrix != 0).sum(0))
+
+    wanted = []
+    own = {"needle": Function(lambda matrix: walks(matrix) in wanted, "numpy")}
+    options = {"space": "auto", "n": 17, "generations": 40, "seeds": "0-1", "invariants": own, "resume": True}
+    found, other = sweep("edges != 37", **options)
+    assert found.graph.size() == other.graph.size() == 37 and found.graph6 != other.graph6
+    wanted.append(walks(found.matrix))
+    results = sweep("needle == 0\nedges != 37\nneedle < 1", **options | {"generations": 4})
+    assert [result.found for result in results] == [True, False, True, True, True, False]
+    assert results[0].graph6 == results[4].graph6 == found.graph6
+    saved = {(line["problem"], line["seed"]): line for line in lines(tmp_path / "run/results.jsonl")}
+    assert len(lines(tmp_path / "run/results.jsonl")) == 6 and saved["needle == 0", 0] == results[0].to_json()
+    again = sweep(**options | {"generations": 4})
+    assert [result.to_json() for result in again] == [result.to_json() for result in results]
+
+
 def test_an_interrupted_run_carries_on(sweep, tmp_path):
     signals = [signal.SIGINT]
 
