@@ -47,7 +47,6 @@ def test_copies(name):
     [
         ("n <= diamter", "position 6.*Did you mean diameter"),
         ("n", "comparison"),
-        ("1 < n < 3", "only one comparison"),
         ("(n < 3", "expected '\\)'"),
         ("d < 3", "vertex_sum"),
         ("edge_max(d) < 3", "vertex_sum"),

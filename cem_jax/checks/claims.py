@@ -74,6 +74,9 @@ def _check_claim(evaluate: Evaluation, claim: Comparison) -> Verdict:
 def _check_objective(evaluate: Evaluation, objective: Expression, problem: GraphProblem) -> Verdict:
     try:
         (value,) = values(evaluate, objective)
+        if value.vague:
+            evaluate.sharpen()
+            value = evaluate(objective)
     except (Undefined, Undecided) as error:
         return Verdict(None, None, f"the objective is {reason(error)}")
     if math.isinf(value.middle):

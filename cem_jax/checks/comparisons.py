@@ -31,9 +31,7 @@ def values(evaluate: Evaluation, *expressions: Expression) -> list[Interval]:
     """Sharpens the evaluation, if that may help."""
     if not evaluate.sharp:
         with suppress(Undecided):
-            found = list(map(evaluate, expressions))
-            if not any(value.vague for value in found):
-                return found
+            return list(map(evaluate, expressions))
         evaluate.sharpen()
     return list(map(evaluate, expressions))
 
@@ -47,14 +45,15 @@ def compare(evaluate: Evaluation, comparison: Comparison) -> Outcome:
         left, right = values(evaluate, comparison.left, comparison.right)
     except (Undefined, Undecided) as error:
         return Outcome(None, None, reason(error))
-    possible = possible_signs(left, right)
-    if len(possible) > 1 and not evaluate.sharp:
+    operator, possible, vague = comparison.operator, possible_signs(left, right), left.vague or right.vague
+    holds = {ONE: True, ZERO: False, MAYBE: None}[apply(operator, left, right)]
+    if (holds is None if vague else len(possible) > 1) and not evaluate.sharp:
         evaluate.sharpen()
         return compare(evaluate, comparison)
 
-    operator = comparison.operator
-    holds = {ONE: True, ZERO: False, MAYBE: None}[apply(operator, left, right)]
     difference = 0.0 if 0 in possible else float(left.middle - right.middle)
+    if vague and difference:  # as much as is proved
+        difference = float(min(left.low - right.high, left.high - right.low, key=abs))
     margin = {"==": abs(difference), "!=": -abs(difference)}.get(
         operator, difference if -1 in SIGNS[operator] else -difference
     )
@@ -63,7 +62,8 @@ def compare(evaluate: Evaluation, comparison: Comparison) -> Outcome:
     else:
         statement = _relate(comparison.left, comparison.right, left, right)
     if holds is None:
-        statement = f"undecided, as the sides are equal or too close to separate: {statement}"
+        cause = "only bounds are proved" if vague else "the sides are equal or too close to separate"
+        statement = f"undecided, as {cause}: {statement}"
     return Outcome(holds, margin + 0.0, statement)  # adding 0.0 turns -0.0 into 0.0
 
 

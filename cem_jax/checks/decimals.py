@@ -25,6 +25,8 @@ def enclosure(x: Interval, places: int = 12) -> str:
     """A short fraction exactly; otherwise bounds, rounded outward."""
     if x.infinite or (x.exact and Fraction(x.low).denominator < 10**places):
         return str(x.low)
+    if x.low.denominator == x.high.denominator == 1:
+        return f"[{x.low}, {x.high}]"
     low, high = math.floor(x.low * 10**places), math.ceil(x.high * 10**places)
     return f"[{_decimal(low, places)}, {_decimal(high, places)}]"
 

@@ -35,7 +35,7 @@ class Evaluation:
         self._cases = 0  # and how many values they range over
 
     def sharpen(self) -> None:
-        """From now on prove integer eigenvalues exactly."""
+        """From now on prove integer eigenvalues exactly, and give NP-hard values their full time."""
         self.sharp = self.graph.sharp = True
         self.known = {part: value for part, value in self.known.items() if value.exact or type(part) is Own}
         for inner in self._derived.values():
@@ -153,7 +153,6 @@ class Evaluation:
         key = Call(call.name, tuple(sets))
         if key not in self._derived:
             self._derived[key] = Evaluation(getattr(self.graph, call.name)(*map(self._members, sets)))
-            self._derived[key].graph.sharp = self.graph.sharp
         inner = self._derived[key]
         inner._cases = self._cases
         value = inner(formula)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cem_jax import clock
 from cem_jax.checks import bitsets, classes
-from cem_jax.checks.intervals import Interval, Undecided, Undefined, point
+from cem_jax.checks.intervals import Interval, Undefined, point
 from cem_jax.checks.spectra import Spectrum
 from cem_jax.functions import as_networkx
 from cem_jax.notation.invariants import INVARIANTS
@@ -38,14 +38,16 @@ class Ratios(NamedTuple):
 class Graph:
     """It may have no vertices. In a digraph, neighbours are the outgoing ones."""
 
-    def __init__(self, adjacency: np.ndarray, directed: bool = False):
+    def __init__(self, adjacency: np.ndarray, directed: bool = False, sharp: bool = False):
         self.adjacency = adjacency.astype(np.int64)
         self.directed = directed
         self.n = len(adjacency)
         self.degrees = self.adjacency.sum(axis=1)
-        self.sharp = False  # whether integer eigenvalues are proved exactly, which is slow and seldom needed
+        self.sharp = (
+            sharp  # whether to prove integer eigenvalues and stubborn optima: slow, and seldom needed
+        )
         self._spectra: dict[str, Spectrum] = {}
-        self._solved: dict[str, Any] = {}
+        self._solved: dict[tuple[str, bool], Any] = {}
 
     def value(self, name: str, *args: Any) -> Interval:
         """Of a graph invariant or a predicate. May raise Undefined or Undecided."""
@@ -59,27 +61,24 @@ class Graph:
         return values if isinstance(values, Ratios) else Ratios(values, np.ones_like(values))
 
     def _compute(self, name: str, *args: Any) -> Any:
-        """An NP-hard invariant is tried only once, even if its time ran out."""
+        """An NP-hard invariant is kept, so that several formulas share one solve."""
         if not INVARIANTS[name].budgeted:
             return EXACT[name](self, *args)
-        if name not in self._solved:
-            try:
-                self._solved[name] = EXACT[name](self)
-            except Undecided as error:
-                self._solved[name] = Undecided(f"{name} {error}")
-        if isinstance(self._solved[name], Undecided):
-            raise self._solved[name]
-        return self._solved[name]
+        if (name, self.sharp) not in self._solved:
+            value = self._solved[name, self.sharp] = EXACT[name](self)
+            if not isinstance(value, Interval) or value.exact:
+                self._solved[name, True] = value
+        return self._solved[name, self.sharp]
 
     def induced(self, vertices: Any) -> "Graph":
-        return Graph(self.adjacency[np.ix_(vertices, vertices)])
+        return Graph(self.adjacency[np.ix_(vertices, vertices)], sharp=self.sharp)
 
     def complement(self) -> "Graph":
-        return Graph(1 - self.adjacency - np.eye(self.n, dtype=np.int64))
+        return Graph(1 - self.adjacency - np.eye(self.n, dtype=np.int64), sharp=self.sharp)
 
     def square(self) -> "Graph":
         real = self.adjacency.astype(np.float64)  # for a fast product, which is still exact
-        return Graph((real + real @ real > 0) & ~np.eye(self.n, dtype=bool))
+        return Graph((real + real @ real > 0) & ~np.eye(self.n, dtype=bool), sharp=self.sharp)
 
     @cached_property
     def rows(self) -> list[int]:

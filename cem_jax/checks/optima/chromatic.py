@@ -6,13 +6,14 @@ import networkx as nx
 
 from cem_jax.checks.bitsets import Rows, as_bits, edge_list, first, members, neighbours, twin_classes
 from cem_jax.checks.graph import Graph, exact
+from cem_jax.checks.intervals import Interval
 from cem_jax.checks.optima import sat
 from cem_jax.checks.optima.race import Method, Optimum
 from cem_jax.checks.subgraphs import growing_cliques
 
 
 @exact
-def chromatic_number(graph: Graph) -> int:
+def chromatic_number(graph: Graph) -> Interval:
     rows = graph.rows
 
     def cost(classes: list[int]) -> int | None:
@@ -20,7 +21,7 @@ def chromatic_number(graph: Graph) -> int:
         covered = all(any(group >> vertex & 1 for group in classes) for vertex in range(graph.n))
         return sum(map(bool, classes)) if proper and covered else None
 
-    optimum = Optimum(cost)
+    optimum = Optimum(graph, cost)
     optimum.offer(_colour_greedily(rows))
     return optimum.race(_descend(optimum, graph), _count(optimum, graph))
 

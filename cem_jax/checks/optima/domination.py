@@ -6,32 +6,32 @@ from itertools import accumulate
 
 from cem_jax.checks.bitsets import Rows, components, edge_list, everyone, members, neighbours
 from cem_jax.checks.graph import Graph, exact
-from cem_jax.checks.intervals import Undefined
+from cem_jax.checks.intervals import Interval, Undefined
 from cem_jax.checks.optima import sat
 from cem_jax.checks.optima.race import Method, Optimum
 
 
 @exact
-def domination_number(graph: Graph) -> int:
-    return _fewest(graph.rows, _closed(graph.rows))
+def domination_number(graph: Graph) -> Interval:
+    return _fewest(graph, _closed(graph.rows))
 
 
 @exact
-def total_domination_number(graph: Graph) -> int:
+def total_domination_number(graph: Graph) -> Interval:
     if not all(graph.rows):
         raise Undefined("a graph with an isolated vertex has no total dominating set")
-    return _fewest(graph.rows, graph.rows)
+    return _fewest(graph, graph.rows)
 
 
 @exact
-def independent_domination_number(graph: Graph) -> int:
+def independent_domination_number(graph: Graph) -> Interval:
     rows = graph.rows
     apart = [[-u - 1, -v - 1] for u, v in edge_list(rows)]
-    return _fewest(rows, _closed(rows), lambda chosen: not neighbours(rows, chosen) & chosen, apart)
+    return _fewest(graph, _closed(rows), lambda chosen: not neighbours(rows, chosen) & chosen, apart)
 
 
 @exact
-def connected_domination_number(graph: Graph) -> int:
+def connected_domination_number(graph: Graph) -> Interval:
     rows, vertices = graph.rows, everyone(graph.rows)
     if len(components(rows, vertices)) > 1:
         raise Undefined("a disconnected graph has no connected dominating set")
@@ -47,7 +47,7 @@ def connected_domination_number(graph: Graph) -> int:
                 yield sat.some_of(neighbours(rows, beyond) & ~beyond)
 
     # The set is the inside of a spanning tree, so its degrees, less 1 each, sum to n - 2 or more.
-    optimum = Optimum(cost, fewest_to_reach(graph.degrees - 1, graph.n - 2))
+    optimum = Optimum(graph, cost, fewest_to_reach(graph.degrees - 1, graph.n - 2))
     methods = sat.both_ways(
         optimum, lambda: sat.vertex_set(rows, map(sat.some_of, _closed(rows)), separators)
     )
@@ -65,19 +65,20 @@ def _closed(rows: Rows) -> list[int]:
 
 
 def _fewest(
-    rows: Rows,
+    graph: Graph,
     covers: Rows,
     allowed: Callable[[int], bool] = lambda _: True,
     clauses: Iterable[sat.Clause] = (),
-) -> int:
+) -> Interval:
     """The smallest allowed set whose `covers` hold every vertex. The clauses say what is allowed."""
+    rows = graph.rows
 
     def cost(chosen: int) -> int | None:
         return (
             chosen.bit_count() if neighbours(covers, chosen) == everyone(rows) and allowed(chosen) else None
         )
 
-    optimum = Optimum(cost, fewest_to_reach(map(int.bit_count, covers), len(rows)))
+    optimum = Optimum(graph, cost, fewest_to_reach(map(int.bit_count, covers), len(rows)))
     return optimum.race(
         *sat.both_ways(optimum, lambda: sat.vertex_set(rows, [*map(sat.some_of, covers), *clauses]))
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cem_jax.checks.bitsets import Rows, as_bits, everyone, members, neighbours, twin_classes
 from cem_jax.checks.graph import Graph, exact
+from cem_jax.checks.intervals import Interval
 from cem_jax.checks.optima import sat
 from cem_jax.checks.optima.race import Method, Optimum
 
@@ -12,9 +13,11 @@ _STATES = 2_000_000  # that the wavefront may remember, before it leaves the rac
 
 
 @exact
-def zero_forcing_number(graph: Graph) -> int:
+def zero_forcing_number(graph: Graph) -> Interval:
     rows, vertices = graph.rows, everyone(graph.rows)
-    optimum = Optimum(lambda chosen: chosen.bit_count() if _closure(rows, chosen) == vertices else None)
+    optimum = Optimum(
+        graph, lambda chosen: chosen.bit_count() if _closure(rows, chosen) == vertices else None
+    )
     # Two unfilled twins are never filled, so all of each class but its last may be taken as chosen.
     given = as_bits(vertex for group in twin_classes(rows) for vertex in group[:-1])
 

@@ -6,6 +6,7 @@ import numpy as np
 from cem_jax.checks import classes
 from cem_jax.checks.bitsets import edge_list, members, neighbours
 from cem_jax.checks.graph import Graph, exact
+from cem_jax.checks.intervals import Interval, Undecided, point
 from cem_jax.checks.optima import sat
 from cem_jax.checks.optima.race import Method, Optimum
 from cem_jax.checks.subgraphs import growing_cliques
@@ -19,31 +20,35 @@ def matching_number(graph: Graph) -> int:
 
 
 @exact
-def independence_number(graph: Graph) -> int:
+def independence_number(graph: Graph) -> Interval:
     if graph.n >= _LARGE and classes.is_bipartite(graph.adjacency):  # König's theorem
-        return graph.n - matching_number(graph)
+        return point(graph.n - matching_number(graph))
     rows = graph.rows
-    optimum = Optimum(lambda kept: None if neighbours(rows, kept) & kept else graph.n - kept.bit_count())
+    optimum = Optimum(
+        graph, lambda kept: None if neighbours(rows, kept) & kept else graph.n - kept.bit_count()
+    )
 
     def encode() -> sat.Encoding:
         return sat.vertex_set(rows, ([-u - 1, -v - 1] for u, v in edge_list(rows)), largest=True)
 
-    return graph.n - optimum.race(_branch(optimum, graph.adjacency), sat.from_below(optimum, encode))
+    return optimum.most_kept(_branch(optimum, graph.adjacency), sat.from_below(optimum, encode))
 
 
 @exact
-def clique_number(graph: Graph) -> int:
+def clique_number(graph: Graph) -> Interval:
     return independence_number(graph.complement())
 
 
 @exact
 def local_independence(graph: Graph) -> np.ndarray:
     numbers = {row: independence_number(graph.induced(list(members(row)))) for row in set(graph.rows)}
-    return np.array([numbers[row] for row in graph.rows], np.int64)
+    if not all(number.exact for number in numbers.values()):
+        raise Undecided("local_independence takes too long to prove")
+    return np.array([int(numbers[row].low) for row in graph.rows], np.int64)
 
 
 @exact
-def induced_bipartite_number(graph: Graph) -> int:
+def induced_bipartite_number(graph: Graph) -> Interval:
     rows, n = graph.rows, graph.n
 
     def cost(kept: int) -> int | None:
@@ -60,10 +65,10 @@ def induced_bipartite_number(graph: Graph) -> int:
         encoding.clauses += [[-a, -b] for u, v in edge_list(rows) for a, b in zip(sides[u], sides[v])]
         return encoding
 
-    optimum = Optimum(cost)
+    optimum = Optimum(graph, cost)
     # Two disjoint independent sets are one independent set of the prism over the graph.
     prism = np.block([[graph.adjacency, np.eye(n)], [np.eye(n), graph.adjacency]])
-    return n - optimum.race(_branch(optimum, prism, layers=2), *sat.both_ways(optimum, encode))
+    return optimum.most_kept(_branch(optimum, prism, layers=2), *sat.both_ways(optimum, encode))
 
 
 def _branch(optimum: Optimum, adjacency: np.ndarray, layers: int = 1) -> Method:

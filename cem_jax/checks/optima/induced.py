@@ -16,24 +16,25 @@ from cem_jax.checks.bitsets import (
     twin_sets,
 )
 from cem_jax.checks.graph import Graph, exact
+from cem_jax.checks.intervals import Interval
 from cem_jax.checks.optima import sat
 from cem_jax.checks.optima.domination import fewest_to_reach
 from cem_jax.checks.optima.race import Method, Optimum
 
 
 @exact
-def induced_forest_number(graph: Graph) -> int:
-    return _Shape(graph.rows, connected=False, path=False).largest()
+def induced_forest_number(graph: Graph) -> Interval:
+    return _Shape(graph, connected=False, path=False).largest()
 
 
 @exact
-def induced_tree_number(graph: Graph) -> int:
-    return _Shape(graph.rows, connected=True, path=False).largest()
+def induced_tree_number(graph: Graph) -> Interval:
+    return _Shape(graph, connected=True, path=False).largest()
 
 
 @exact
-def induced_path_number(graph: Graph) -> int:
-    return _Shape(graph.rows, connected=True, path=True).largest()
+def induced_path_number(graph: Graph) -> Interval:
+    return _Shape(graph, connected=True, path=True).largest()
 
 
 # The vertices taken; those that may still be; and of these, the ones with a neighbour that is taken.
@@ -43,17 +44,17 @@ _State = tuple[int, int, int]
 class _Shape:
     """Induced forests, which may have to be `connected`, or even a `path`."""
 
-    def __init__(self, rows: Rows, connected: bool, path: bool):
-        self.rows, self.connected, self.path = rows, connected, path
-        self.n, self.twins = len(rows), twin_sets(rows)
+    def __init__(self, graph: Graph, connected: bool, path: bool):
+        self.graph, self.connected, self.path = graph, connected, path
+        self.rows, self.n, self.twins = graph.rows, graph.n, twin_sets(graph.rows)
 
-    def largest(self) -> int:
+    def largest(self) -> Interval:
         # Deleting a vertex of degree d takes at most d - 1 from the excess of edges over vertices.
         degrees = [row.bit_count() for row in self.rows]
         excess = sum(degrees) // 2 - self.n + 1 if self.n else 0
-        optimum = Optimum(self.cost, fewest_to_reach((degree - 1 for degree in degrees), excess))
+        optimum = Optimum(self.graph, self.cost, fewest_to_reach((degree - 1 for degree in degrees), excess))
         optimum.offer(0)
-        return self.n - optimum.race(
+        return optimum.most_kept(
             self.branch(optimum), sat.from_below(optimum, self.encode), self.sample(optimum)
         )
 

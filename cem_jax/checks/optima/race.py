@@ -6,20 +6,26 @@ A method is a generator. It offers solutions, raises the proved lower bound, and
 import math
 import time
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import Any
 
 from cem_jax import clock, limits
-from cem_jax.checks.intervals import Undecided
+from cem_jax.checks.graph import Graph
+from cem_jax.checks.intervals import Interval, apply, point
 
 Method = Iterator[None]
+_FIRST_TRY = 2  # seconds, after which the bounds so far may well decide the claim
 _TURN = 0.004  # seconds. On a small graph the first method mostly ends within its first turn
 
 
 class Optimum:
-    """`cost` confirms a solution directly, and gives None for anything else. `low` is a proved bound."""
+    """`cost` confirms a solution directly, and gives None for anything else. `low` is a proved bound.
 
-    def __init__(self, cost: Callable[[Any], int | None], low: int = 0):
-        self.cost, self.low = cost, low
+    There must be a solution, and none may cost more than the graph's order.
+    """
+
+    def __init__(self, graph: Graph, cost: Callable[[Any], int | None], low: int = 0):
+        self.graph, self.cost, self.low = graph, cost, low
         self.high: Any = math.inf  # the cost of the best solution so far
 
     def offer(self, solution: Any) -> bool:
@@ -36,15 +42,17 @@ class Optimum:
         """A method has ruled out all that is better than the best solution."""
         self.at_least(self.high)
 
-    def race(self, *methods: Method, enough: float = math.inf) -> int:
-        """The least cost, or a lower bound that has reached `enough`. Raises Undecided if time runs out."""
+    def race(self, *methods: Method, enough: float = math.inf) -> Interval:
+        """The least cost. It is only bounded if time runs out, or the lower bound reaches `enough`."""
         spent = dict.fromkeys(methods, 0.0)
-        deadline = time.perf_counter() + limits.SOLVE_SECONDS
+        deadline = time.perf_counter() + min(
+            limits.SOLVE_SECONDS, math.inf if self.graph.sharp else _FIRST_TRY
+        )
         while self.low < min(self.high, enough):
             clock.poll()
             method, start = min(spent, key=spent.__getitem__), time.perf_counter()
             if start > deadline:
-                raise Undecided(f"takes more than {limits.SOLVE_SECONDS} seconds to prove")
+                break
             for _ in method:
                 if self.low >= min(self.high, enough) or time.perf_counter() > start + _TURN:
                     spent[method] += time.perf_counter() - start
@@ -52,4 +60,8 @@ class Optimum:
             else:
                 del spent[method]
         assert self.low <= self.high, "a bound contradicts a confirmed solution"
-        return self.low
+        return Interval(Fraction(self.low), Fraction(min(self.high, self.graph.n)))
+
+    def most_kept(self, *methods: Method) -> Interval:
+        """The size of a largest set, where the cost is the vertices left out."""
+        return apply("-", point(self.graph.n), self.race(*methods))

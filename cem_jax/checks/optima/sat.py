@@ -78,11 +78,11 @@ def both_ways(optimum: Optimum, encode: Callable[[], Encoding]) -> tuple[Method,
 def from_above(optimum: Optimum, encode: Callable[[], Encoding]) -> Method:
     solver = Solver(optimum, encoding := encode())
     exceeds = solver.counter(encoding.costly)
-    while True:
+    while optimum.low < optimum.high:
         if (allowed := (optimum.high - 1) * encoding.scale) < len(exceeds):
             solver.sat.add_clause([-exceeds[allowed]])
         if not (yield from solver.solve([])):
-            return optimum.exhausted()
+            optimum.exhausted()
 
 
 def from_below(optimum: Optimum, encode: Callable[[], Encoding]) -> Method:
@@ -90,7 +90,8 @@ def from_below(optimum: Optimum, encode: Callable[[], Encoding]) -> Method:
     solver = Solver(optimum, encoding := encode())
     # Each hope is a literal, with the ever weaker ones that take its place when it fails.
     hopes: dict[int, list[int]] = {-literal: [] for literal in encoding.costly}
-    cores, waiting = 0, []
+    waiting: list[tuple[list[int], list[list[int]]]] = []  # cores, with the weaker forms of their hopes
+    cores = 0
     while True:
         if (yield from solver.solve(list(hopes))):
             # Only now do the cores return, as the hope that no second literal of each fails.

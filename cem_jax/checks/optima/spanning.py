@@ -18,15 +18,18 @@ from cem_jax.checks.bitsets import (
     twin_classes,
 )
 from cem_jax.checks.graph import Graph, exact
+from cem_jax.checks.intervals import ONE, ZERO, Interval, apply
 from cem_jax.checks.optima import sat
 from cem_jax.checks.optima.domination import fewest_to_reach
 from cem_jax.checks.optima.race import Method, Optimum
+from cem_jax.checks.subgraphs import growing_cliques
 
+_GREEDY_TRIES = 8
 _Variables = list[dict[int, int]]  # of the edge from each vertex to each neighbour
 
 
 @exact
-def minimum_maximal_matching_number(graph: Graph) -> int:
+def minimum_maximal_matching_number(graph: Graph) -> Interval:
     rows = graph.rows
 
     def cost(matching: Rows) -> int | None:
@@ -43,28 +46,44 @@ def minimum_maximal_matching_number(graph: Graph) -> int:
         return encoding
 
     touched = [rows[u].bit_count() + rows[v].bit_count() - 1 for u, v in edge_list(rows)]
-    optimum = Optimum(cost, fewest_to_reach(touched, len(touched)))
-    return optimum.race(*sat.both_ways(optimum, encode))
+    optimum = Optimum(graph, cost, fewest_to_reach(touched, len(touched)))
+    return optimum.race(_match_around_independent_sets(optimum, graph), *sat.both_ways(optimum, encode))
+
+
+def _match_around_independent_sets(optimum: Optimum, graph: Graph) -> Method:
+    """The unmatched vertices are independent. That gives a bound, which dense graphs mostly meet."""
+    for independent in growing_cliques(graph.adjacency == 0):
+        spared = independent
+        yield
+    optimum.at_least((graph.n - spared.bit_count() + 1) // 2)
+    rng, edges = random.Random(0), edge_list(graph.rows)
+    for _ in range(_GREEDY_TRIES):
+        yield
+        matching = [0] * graph.n
+        for u, v in sorted(edges, key=lambda edge: (spared & as_bits(edge)).bit_count() + rng.random()):
+            if not matching[u] and not matching[v]:
+                matching[u], matching[v] = 1 << v, 1 << u
+        optimum.offer(matching)
 
 
 @exact
-def path_cover_number(graph: Graph) -> int:
-    return graph.n and _fewest_paths(graph.rows, least=1)
+def path_cover_number(graph: Graph) -> Interval:
+    return _fewest_paths(graph, least=1) if graph.n else ZERO
 
 
 @exact
-def is_traceable(graph: Graph) -> bool:
-    return graph.n > 0 and _fewest_paths(graph.rows, least=1, enough=2) == 1
+def is_traceable(graph: Graph) -> Interval:
+    return apply("==", _fewest_paths(graph, least=1, enough=2), ONE) if graph.n else ZERO
 
 
 @exact
-def is_hamiltonian(graph: Graph) -> bool:
-    return graph.n >= 3 and _fewest_paths(graph.rows, least=0, enough=1) == 0
+def is_hamiltonian(graph: Graph) -> Interval:
+    return apply("==", _fewest_paths(graph, least=0, enough=1), ZERO) if graph.n >= 3 else ZERO
 
 
-def _fewest_paths(rows: Rows, least: int, enough: float = math.inf) -> int:
+def _fewest_paths(graph: Graph, least: int, enough: float = math.inf) -> Interval:
     """That cover the vertices. A Hamiltonian cycle counts as `least` paths, which is 0 or 1."""
-    vertices = everyone(rows)
+    rows, vertices = graph.rows, everyone(graph.rows)
 
     def short_cycles(cover: Rows) -> list[int]:
         parts = (part for part in components(cover, vertices) if part != vertices)
@@ -91,7 +110,7 @@ def _fewest_paths(rows: Rows, least: int, enough: float = math.inf) -> int:
         encoding.cuts = cuts
         return encoding
 
-    optimum = Optimum(cost, least)
+    optimum = Optimum(graph, cost, least)
     return optimum.race(
         _rotate(optimum, rows), _scatter(optimum, rows), sat.from_below(optimum, encode), enough=enough
     )
