@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from cem_jax.invariants.expressions import COMPARE
 from cem_jax.notation import vocabulary
+from cem_jax.notation.constants import LARGEST
 from cem_jax.notation.definitions import expand, is_whole
 from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Call, Comparison, Expression
@@ -53,7 +54,7 @@ def _plain(condition: Expression, denied: bool, restate: bool) -> Call:
 
 def _comparison(operator: str, left: Expression, right: Expression, restate: bool) -> Call:
     slope, term, offset = _linear(Call("-", (left, right)))
-    if slope and not (restate and term == Call("-", (left, right))):
+    if abs(offset) < abs(slope) * LARGEST and term != Call("-", (left, right)):
         solved, limit = operator if slope > 0 else _MIRRORED[operator], -offset / slope
         if_false, if_true = (COMPARE[solved](truth, limit) for truth in (0, 1))
         if vocabulary.is_condition(term) and if_false != if_true:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import backend
 from cem_jax.invariants import costs
 from cem_jax.invariants.arcs import HostEvaluator
 from cem_jax.invariants.expressions import ROUNDING_32, SAFETY, Evaluator
@@ -22,7 +23,7 @@ from cem_jax.programs import Devices
 from cem_jax.scores import conditions, margins, slopes
 from cem_jax.scores.margins import FAILS_AT_EQUALITY
 from cem_jax.scores.score import WALL, Score, Scores, compress, reaching, told_apart
-from cem_jax.scores.stepwise import HostMeasures, called_back
+from cem_jax.scores.stepwise import HostMeasures, called_back, prefers_kernel
 
 _ONLY_ON_HOST = (*vocabulary.DERIVED, "for_all")
 _UNASKED = 500  # the violation of constraints on the user's invariants, while others are still broken
@@ -144,6 +145,11 @@ class FormulaScore(Score):
             return False
         batches, devices = sample()
         value: Any = HostEvaluator(HostMeasures(batches, self.problem.graphs.directed, devices))
+        size = len(value.measures.vertices)
+        if not backend.fastest().wide and any(
+            prefers_kernel(invariant, size) for invariant in self.invariants
+        ):
+            return False
         stated = [self._scored] * self._is_claim + self._constraints
         gaps = [Call("-", part.args) for condition in stated for part in _deciding(condition)]
         with np.errstate(all="ignore"):

@@ -23,6 +23,14 @@ from cem_jax.scores.score import Scores
 _BASIC = [record for record in INVARIANTS.values() if record.quotients and not record.cost]
 
 
+# On graphs padded beyond this order, a CPU steps with the kernels of these faster than it runs them fused.
+_SEARCHES, _SEARCHED_ORDER = ("matching_number", "independence_number", "clique_number"), 32
+
+
+def prefers_kernel(invariant: Invariant, size: int) -> bool:
+    return invariant.name in _SEARCHES and size > _SEARCHED_ORDER
+
+
 def _basics(directed: bool, batch: Graphs | Quotients) -> tuple:
     measures = measures_of(batch, directed)
     values = {invariant.name: measures.measure(invariant) for invariant in _BASIC}
@@ -78,7 +86,7 @@ class HostMeasures:
     def measure(self, invariant: Invariant, *args: Any) -> np.ndarray:
         if invariant.name in self._basic:
             return _joined(self._basic[invariant.name])
-        if invariant.name not in BATCHED:
+        if invariant.name not in BATCHED or prefers_kernel(invariant, len(self.vertices)):
             return self.graphs.measure(invariant, *args)
         clock.poll()
         patterns = tuple(argument for argument in args if isinstance(argument, Pattern))
