@@ -211,6 +211,32 @@ def test_a_spent_budget_gives_a_solution_and_says_so(name, budget):
     assert budget or (left < 0).any()
 
 
+def test_independent_sets_of_graphs_with_long_pendant_trees():
+    rng, graphs = random.Random(4), []
+    for _ in range(30):
+        graph = nx.gnp_random_graph(10, rng.random(), seed=rng)
+        graph.add_edges_from((v, rng.choice([v - 1, rng.randrange(v)])) for v in range(10, 26))
+        graphs.append(shuffled(graph))
+    graphs += [nx.random_regular_graph(3, 24, seed=rng) for _ in range(10)]
+    sizes = [[len(members) for members in nx.find_cliques(nx.complement(graph))] for graph in graphs]
+    assert list(run("independence_number", graphs)[0]) == list(map(max, sizes))
+    assert list(run("independent_domination_number", graphs)[0]) == list(map(min, sizes))
+
+
+def test_well_known_graphs():
+    graphs = [nx.petersen_graph(), nx.mycielski_graph(4), nx.chvatal_graph(), nx.tutte_graph()]
+    assert list(run("chromatic_number", graphs)[0]) == [3, 4, 4, 3]
+    assert list(run("is_hamiltonian", graphs)[0]) == [1, 0, 0, 1]
+    assert list(run("is_traceable", graphs)[0]) == [0, 0, 0, 0]
+
+
+def test_a_path_cover_of_a_blow_up_is_proved_by_its_separator():
+    # Without the 15 middle vertices there are 21 components.
+    graph = shuffled(blow_up(nx.path_graph(3), [20, 15, 40], cliques=[2]))
+    values, left = run("path_cover_number", [graph], budget=10**7)
+    assert values[0] == 6 and left[0] >= 0
+
+
 @pytest.mark.parametrize("name", POLYNOMIAL)
 def test_polynomial_invariants_equal_networkx_whatever_the_budget(name):
     rng = random.Random(1)

@@ -4,7 +4,7 @@ from cem_jax.kernels.graphs import Array, charge, most_neighbours
 from cem_jax.kernels.scratch import new_ints
 from cem_jax.kernels.sets import below, empty, first, get, single
 
-_STEP_NS = 3
+_STEP_NS = 7
 
 
 def is_bipartite(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
@@ -19,7 +19,7 @@ def is_bipartite(rows: Array, n: int, argument: Array, left: Array, out: Array) 
             onward |= get(rows, v)
         level = onward & unseen
     out[0] = ends // 2
-    charge(left, 2 * _STEP_NS * n)
+    charge(left, _STEP_NS * n)
 
 
 def is_claw_free(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:

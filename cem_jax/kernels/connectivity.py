@@ -34,13 +34,15 @@ def _fan(rows: Array, source: int, targets: Set, among: Set, cap: int) -> int:
             onward = empty()
             for u in level:
                 near = (get(rows, u) | single(u)) & unseen
+                found = near & targets
+                if found:
+                    finder[first(found)] = u
+                    break
                 unseen -= near
                 for w in near:
-                    finder[w] = u
-                    if w not in targets and before[w] != source:
-                        via[before[w]] = w
+                    if before[w] != source:
+                        finder[w], via[before[w]] = u, w
                         onward |= single(before[w])
-                found |= near & targets
             level = onward
         if not found:
             return paths

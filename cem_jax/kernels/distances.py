@@ -8,7 +8,7 @@ from cem_jax.kernels.graphs import Array, charge, core
 from cem_jax.kernels.registry import UNREACHED
 from cem_jax.kernels.sets import below, empty, get, single
 
-_VISIT_NS = 4
+_VISIT_NS = 8
 
 
 def distances(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:

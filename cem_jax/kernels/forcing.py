@@ -8,7 +8,7 @@ from cem_jax.kernels.paths import trim
 from cem_jax.kernels.scratch import new_ints, new_sets
 from cem_jax.kernels.sets import WORDS, Set, below, first, get, put, single
 
-_VERTEX_NS = 6  # for each vertex of each pass
+_VERTEX_NS = 13  # for each vertex of each pass
 _MEMO_BITS = 13  # the table of visited states is on the stack
 _SCRAMBLE = 0x2545F4914F6CDD1D
 

@@ -19,6 +19,7 @@ from cem_jax.kernels.sets import Set, below, empty, first, get, put, single
 
 _VERTEX_NS = 30  # for each vertex of each subproblem
 _PATH_NS = 6
+_SPARSE_DEGREE = 3
 
 
 @inner
@@ -118,6 +119,9 @@ def _fewest_deleted(rows: Array, free: Set, kept: Set, forest: bool, cap: int, l
         if lost + least >= cap:
             break
         v = most_neighbours(rows, choices, among)
+        if forest and len(get(rows, v) & among) <= _SPARSE_DEGREE:  # nearby choices meet dead ends early
+            u = fewest_neighbours(rows, among & neighbours(rows, free), among)
+            v = most_neighbours(rows, get(rows, u) & free, among)
         gone = twins(rows, v, free, among)  # of twins, those that stay may as well come first
         cap = (
             lost + len(gone) + _fewest_deleted(rows, free - gone, kept, forest, cap - lost - len(gone), left)

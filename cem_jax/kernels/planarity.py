@@ -11,7 +11,7 @@ from cem_jax.kernels.graphs import NO_VERTEX, Array, charge, core
 from cem_jax.kernels.scratch import new_ints, new_sets
 from cem_jax.kernels.sets import Set, below, empty, first, get, put, single
 
-_EDGE_NS = 40
+_EDGE_NS = 80
 
 
 @inner
@@ -33,7 +33,7 @@ def _orient(rows: Array, v: int, among: Set, depth: Array, onward: Array, return
 
 @inner
 def _constrain(pairs: Array, bottom: int, top: int, lowest: int, low: int, clashes: Array) -> int:
-    """Merges the pairs of an edge that returns to `low`, and those in its way. Returns the stack's new top."""
+    """Merges the pairs of an edge that returns to `low`, and those in its way. Returns the new top."""
     this_side = that_side = empty()
     while top > bottom:  # its own back edges must all go on one side
         top -= 2

@@ -3,11 +3,19 @@
 import numpy as np
 
 from cem_jax.kernels.compiling import inner
-from cem_jax.kernels.graphs import Array, charge, fewest_neighbours, most_neighbours, neighbours, twins
+from cem_jax.kernels.graphs import (
+    Array,
+    charge,
+    fewest_neighbours,
+    most_neighbours,
+    neighbours,
+    reachable,
+    twins,
+)
 from cem_jax.kernels.scratch import new_ints, new_sets
 from cem_jax.kernels.sets import below, empty, get, put, single
 
-_STEP_NS = 4
+_STEP_NS = 10
 
 
 def triangles(rows: Array, n: int, argument: Array, left: Array, out: Array) -> None:
@@ -19,7 +27,7 @@ def triangles(rows: Array, n: int, argument: Array, left: Array, out: Array) -> 
             ends += len(get(rows, u) & get(rows, v))
         out[v] = ends // 2
         steps += len(get(rows, v))
-    charge(left, _STEP_NS * steps)
+    charge(left, _STEP_NS * steps // 2)
 
 
 @inner
@@ -28,7 +36,8 @@ def _place(
 ) -> float:
     """The ways to place the pattern's vertices from i on. Vertex j may go to places[i * k + j].
 
-    Twins of the pattern, `alike`, are placed in rising order only, and counted for all their orders.
+    A symmetry that fixes the earlier vertices takes i to each of alike[i]. So i is only placed lowest of
+    those, and counted once for each.
     """
     k = len(links)
     here, last = get(places, i * k + i), get(places, i * k + k - 1)
@@ -71,6 +80,7 @@ def _embeddings(rows: Array, n: int, pattern: Array, induced: bool, left: Array)
     k = len(pattern)
     if not 0 < k <= n:
         return k == 0
+    left[0] -= _STEP_NS * 2 * k * k
     order, links, alike, places = new_ints(k), new_sets(k), new_sets(k), new_sets(k * k)
     tail, placed = empty(), empty()
     if not induced:  # two vertices with no edge between them are counted at once, if they come last
@@ -92,6 +102,11 @@ def _embeddings(rows: Array, n: int, pattern: Array, induced: bool, left: Array)
                 put(links, i, get(links, i) | single(j))
             if j >= i and order[j] in same:
                 put(alike, i, get(alike, i) | single(j))
+    cycle = reachable(links, below(1), below(k)) == below(k)
+    for i in range(k):
+        cycle &= len(get(links, i)) == 2
+    if cycle:  # any of its vertices can be turned to the lowest place
+        put(alike, 0, below(k))
     return _place(rows, links, alike, places, np.int64(0), induced, left)
 
 
