@@ -82,7 +82,6 @@ def test_the_excess_of_padded_graphs():
         ["girth >= 7", "girth > 6", "girth/2 >= 3.2"],
         ["copies(K3) == 0", "clique_number <= 2", "3 > clique_number", "girth > 3"],
         ["copies(K4) == 0", "clique_number < 4"],
-        ["clique_number <= 4", "complement(independence_number < 5)"],
         ["is_regular", "max_degree == min_degree", "is_regular != 0"],
         ["is_tree", "edges == n - 1 and components == 1"],
         [

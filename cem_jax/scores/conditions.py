@@ -15,7 +15,8 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<=", "and": "or", "or": "and"}
 _MIRRORED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 
-# Limits that forbid just these subgraphs, which are cheap to count at any order.
+# Limits that forbid just these subgraphs, which are cheap to count at any order. Counting larger cliques
+# slows a search by more than its slope gains.
 _FORBIDDEN = {
     (GIRTH, ">=", 4): ("C3",),
     (GIRTH, ">=", 5): ("C3", "C4"),

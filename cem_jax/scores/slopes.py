@@ -8,13 +8,11 @@ from functools import lru_cache
 
 from cem_jax.invariants.forms import SHORT_CYCLES
 from cem_jax.notation.definitions import is_whole
-from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Call, Expression
 from cem_jax.notation.vocabulary import AGGREGATES, COMPARISONS
 
 TIE_BREAK = Fraction(9, 10)  # the most that it takes off a score
 
-_LARGEST_CLIQUE = 6  # whose copies are worth counting for a slope
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _DIAMETER = Call("vertex_max", (Call("eccentricity"),))
 
@@ -75,11 +73,6 @@ def _past(side: Expression, operation: str, limit: Expression) -> Expression:
         return Call("distance_excess", (Call("neg", (limit,)),))
     if operation == "min" and side == Call("girth"):
         return Call(SHORT_CYCLES.name, (limit,))
-    if operation == "max" and limit in range(1, _LARGEST_CLIQUE):
-        # These equal `copies`, whose batched form refuses a large clique in a large graph.
-        cliques = Call("induced_copies", (parse_pattern(f"K{limit + 1}"),))  # type: ignore[operator]
-        if side in (Call("clique_number"), Call("independence_number")):
-            return cliques if side == Call("clique_number") else Call("complement", (cliques,))
     match _extreme(side):
         case over, how, term if how == operation:
             past = Call("-", (term, limit) if how == "max" else (limit, term))
