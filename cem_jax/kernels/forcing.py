@@ -39,7 +39,7 @@ def _fewest_fills(
     if not blank or cap <= 1:
         return 0 if not blank and cap > 0 else cap
     put(states, len(known), blank)
-    slot = 0
+    slot = np.int64(0)
     for word in range(WORDS):
         slot = (slot ^ slot >> 32 ^ np.int64(states[len(known), word])) * _SCRAMBLE
     slot = slot >> 48 & len(known) - 1

@@ -57,7 +57,7 @@ def _constrain(pairs: Array, bottom: int, top: int, lowest: int, low: int, clash
 @inner
 def _test(v: int, depth: Array, onward: Array, returns: Array, pairs: Array, top: int, clashes: Array) -> int:
     """Adds the constraints of v's subtree to the stack of pairs, and returns its new top."""
-    waiting, lowest = get(onward, v), np.int64(NO_VERTEX)
+    waiting, lowest = get(onward, v), first(empty())  # nothing returns yet
     while waiting:
         u, nesting = v, 4 * NO_VERTEX
         for w in waiting:  # the edge that returns lowest goes first, and one with a second return after it
