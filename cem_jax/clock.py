@@ -1,10 +1,11 @@
 """The clock of the running search. Long loops consult it, so that a time limit or Ctrl-C reaches them.
 
-Each thread has its own. Outside a search no clock runs, and nothing expires.
+Each search has its own. Outside a search no clock runs, and nothing expires.
 """
 
 import contextlib
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
@@ -22,11 +23,20 @@ class Clock:
     def __init__(self, limit: float, interrupted: Callable[[], object]):
         self.limit, self.interrupted = limit, interrupted
         self.compile_seconds = 0.0
-        self._start = time.perf_counter()
+        self._start = self._paused_at = time.perf_counter()
+        self._pauses, self._lock = 0, threading.Lock()
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._start - self.compile_seconds
+        with self._lock:
+            return (self._paused_at if self._pauses else time.perf_counter()) - self._start - self.compile_seconds
+
+    def pause(self, change: int) -> None:
+        """The clock stands while any of its threads compiles: each adds 1 before, and -1 after."""
+        with self._lock:
+            now = time.perf_counter()
+            self.compile_seconds += now - self._paused_at if self._pauses else 0
+            self._pauses, self._paused_at = self._pauses + change, now
 
     def late(self) -> float:
         """The seconds since the search should have stopped; negative before then."""
@@ -52,12 +62,12 @@ def running(limit: float = math.inf, interrupted: Callable[[], object] = bool) -
 @contextlib.contextmanager
 def compiling() -> Iterator[None]:
     """The time inside counts as compilation."""
-    start = time.perf_counter()
+    clock = _current.get() or Clock(math.inf, bool)
+    clock.pause(1)
     try:
         yield
     finally:
-        if clock := _current.get():
-            clock.compile_seconds += time.perf_counter() - start
+        clock.pause(-1)
 
 
 def expired() -> bool:

@@ -21,7 +21,7 @@ def matrix(graph):
     return nx.to_numpy_array(graph, dtype=int, weight=None)
 
 
-def children(graphs, move, count=40, rules=Rules(2, LARGEST, 0, True)):  # noqa: B008
+def children(graphs, move, count=40, rules=Rules(LARGEST, 0, True)):  # noqa: B008
     parents = np.random.default_rng(0).integers(len(graphs), size=(count, 2))
     recipes = np.column_stack([parents, np.full(count, int(move))])
     rows, orders = breed(*pack(list(map(matrix, graphs))), recipes, rules, np.zeros(100_003, int), 0)
@@ -82,7 +82,7 @@ def test_no_graph_is_made_twice_and_none_is_missed():
 def test_templates_keep_to_their_cells():
     parent = nx.corona_product(nx.complete_graph(CELLS // 2), nx.complete_graph(1))
     assert children([parent], Move.ADD_CELL)
-    for child in children([parent], Move.ADD_CELL, rules=Rules(2, LARGEST, CELLS, True)):
+    for child in children([parent], Move.ADD_CELL, rules=Rules(LARGEST, CELLS, True)):
         closed = child + np.eye(len(child), dtype=int)
         twins = sum(len(child) - len(np.unique(rows, axis=0)) for rows in (child, closed))
         assert len(child) - twins - (child.sum(1) == 2).sum() <= CELLS
@@ -94,7 +94,7 @@ def test_equals_share_their_ranks():
 
 def test_the_named_graphs_are_what_they_are_called():
     known = {}
-    for shelf in list(catalogue.shelves())[1:]:
+    for shelf in (catalogue.well_known(), catalogue.large()):
         for word in shelf.words(np.arange(len(shelf.orders))).T:
             known[shelf.structure(word)["name"]] = shelf.graph(word)
     facts = {"McGee": (24, 3, 7), "Tutte-Coxeter": (30, 3, 8), "Harries": (70, 3, 10), "Foster": (90, 3, 10)}

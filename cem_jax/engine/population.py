@@ -83,7 +83,7 @@ class Population:
         overall = _ranks(fitness, np.where(inside, 0, 1 + (places - self._inside) % 2))
         within = np.where(inside, _ranks(fitness, 2 * band + inside), 1)
         nearness = np.minimum(orders / self._wanted.start, 1) ** EVOLUTION.pull_of_orders
-        cost = self._cost[places] + EVOLUTION.cost_of_a_child * (1 + (orders / 20) ** 2)
+        cost = self._cost[places] + _making(orders)
         weights = nearness / (overall * within) ** EVOLUTION.greed / (1 + self._tries[places] / EVOLUTION.tries)
         # An order that has a graph in the class needs no other way in, unless that graph would be a witness.
         needless = ~inside & ((places - self._inside) % 2 == 0) & np.isin(band, band[inside])
@@ -96,8 +96,14 @@ class Population:
         weights /= weights.sum()
         return places, weights, float(weights @ cost)
 
-    def tried(self, parents: np.ndarray) -> None:
+    def tried(self, parents: np.ndarray) -> np.ndarray:
+        """Counts a child for each of these places, and gives the work of making each."""
         np.add.at(self._tries, parents, 1)
+        return _making(self.orders[parents])
+
+
+def _making(orders: np.ndarray) -> np.ndarray:
+    return EVOLUTION.cost_of_a_child * (1 + (orders / 20) ** 2)
 
 
 def _ranks(fitness: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -58,9 +58,11 @@ class Annealing:
 
 @dataclass(frozen=True)
 class Evolution:
-    turn: int = 4  # times the work of one model's turn, since one model takes it alone
-    step: float = 3e6  # the work of one batch of children,
-    children: tuple[int, int] = (8, 256)  # which has from so many to so many
+    models: int = 2  # at once, each on a thread. More would only wait for Python
+    turn: int = 4  # times the usual work of a model's turn, since there are so few
+    step: tuple[float, float] = (3e6, 15e6)  # the range of the work of one batch of children,
+    step_growth: float = 1 / 30  # within which it is this share of the population's work so far
+    children: tuple[int, int] = (8, 1024)  # in a batch
     chances: tuple[float, ...] = (1, 0.3, 0.08)  # that a child has a first, a second and a third move
     moves: tuple[float, ...] = (0.65, 0.1, 0.1, 0.15)  # the first shares of the four kinds of move,
     template_moves: tuple[float, ...] = (0.1, 0.05, 0.05, 0.8)  # and those among templates
@@ -82,7 +84,8 @@ class Evolution:
     reported: int = 4  # graphs of each turn, as candidates
     cost_of_a_child: float = 4e3  # to make one of 20 vertices takes twice this
     cost_of_a_step: float = 1e6
-    cost_of_a_shelf: float = 1e6
+    cost_of_a_gain: float = 1e5  # as a first guess
+    padding: float = 1e6  # pairs of vertices, which cost about as much as a step
 
 
 @dataclass(frozen=True)

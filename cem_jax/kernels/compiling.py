@@ -2,7 +2,10 @@
 
 import contextlib
 import functools
+import hashlib
+import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -18,13 +21,22 @@ BATCH = types.uint64[:, :, ::1]
 _KERNEL = types.none(SETS, types.int64, SETS, INTS, FLOATS)
 
 # For a function that only compiled code calls. It needs no wrapper for Python, which is slow to compile.
-inner: Callable[[Any], Any] = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+INNER: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inner: Callable[[Any], Any] = numba.njit(**INNER)
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    sources = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
 
 
 @functools.cache
 def compiled(function: Callable[..., Any], signature: Any) -> Any:
     """A plain function, ready to call from Python. It lets other threads run meanwhile."""
     with clock.compiling():
+        # Numba's cache goes by this name and by the function's own file, and would miss a change to another.
+        function.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
         dispatcher = numba.njit(error_model="numpy", nogil=True)(function)
         with contextlib.suppress(RuntimeError):  # there is no folder to write to
             dispatcher.enable_caching()

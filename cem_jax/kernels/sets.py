@@ -12,8 +12,10 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, imputils
 
-WORDS = 4
+from cem_jax.rows import WORDS
+
 Set = Any  # for annotations
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 _BITS, _INT = ir.IntType(64 * WORDS), ir.IntType(64)
 _NONE, _ONE = _BITS(0), _BITS(1)
@@ -74,12 +76,17 @@ def first(members: Set) -> Any:
 
 
 def _single(builder: Any, vertex: Any) -> Any:
-    return builder.shl(_ONE, builder.zext(vertex, _BITS))
+    """Equals 1 << vertex, or 0 for 256. Word by word it stays in registers, and is quicker."""
+    bit, place = builder.shl(_INT(1), builder.and_(vertex, _INT(63))), builder.lshr(vertex, _INT(6))
+    members = _NONE
+    for number in range(WORDS):
+        word = builder.select(builder.icmp_signed("==", place, _INT(number)), bit, _INT(0))
+        members = builder.or_(members, builder.shl(builder.zext(word, _BITS), _BITS(64 * number)))
+    return members
 
 
 def _below(builder: Any, n: Any) -> Any:
-    full = builder.icmp_signed(">=", n, _INT(_BITS.width))
-    return builder.select(full, _BITS(-1), builder.sub(_single(builder, n), _ONE))
+    return builder.sub(_single(builder, n), _ONE)
 
 
 def _first(builder: Any, members: Any) -> Any:
@@ -87,7 +94,7 @@ def _first(builder: Any, members: Any) -> Any:
 
 
 def _contains(builder: Any, members: Any, vertex: Any) -> Any:
-    return builder.trunc(builder.lshr(members, builder.zext(vertex, _BITS)), ir.IntType(1))
+    return builder.icmp_unsigned("!=", builder.and_(members, _single(builder, vertex)), _NONE)
 
 
 for _operators, _emit in {
@@ -128,13 +135,13 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.gep(builder.bitcast(data, _BITS.as_pointer()), [args[1]])
 
 
-@extending.intrinsic
+@intrinsic
 def get(typing: Any, sets: Any, index: Any) -> Any:
     """`sets[index]`, of a contiguous array, with no check of the bounds."""
     return SET(sets, types.int64), lambda *call: call[1].load(_address(*call), align=8)
 
 
-@extending.intrinsic
+@intrinsic
 def put(typing: Any, sets: Any, index: Any, members: Any) -> Any:
     """`sets[index] = members`."""
 

@@ -6,17 +6,16 @@ from typing import Any
 import numba
 import numpy as np
 
-from cem_jax.kernels.sets import Set, below, empty, first, get, put, single
+from cem_jax.kernels.compiling import INNER
+from cem_jax.kernels.sets import Set, below, empty, first, get, intrinsic, put, single
 
 Rows = np.ndarray
 
 # No move allocates, and without reference counts they compile and run faster.
-move: Callable[[Any], Any] = numba.njit(
-    error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
-)
+move: Callable[[Any], Any] = numba.njit(**INNER | {"_nrt": False})
 
 
-@numba.extending.intrinsic
+@intrinsic
 def _not_inlined(typing: Any) -> Any:
     """Keeps the function that calls it out of its callers, which then compile in half the time."""
 
@@ -84,26 +83,6 @@ def remove(g: Rows, n: int, gone: Set) -> int:
         attach(g, first(gone), neighbours)
         gone -= single(first(gone))
     return n
-
-
-@move
-def around(g: Rows, members: Set) -> Set:
-    """The vertices with a neighbour among these."""
-    found = empty()
-    for v in members:
-        found |= get(g, v)
-    return found
-
-
-@move
-def reach(g: Rows, v: int, within: Set) -> Set:
-    """The component of v in the graph that these vertices induce."""
-    _not_inlined()
-    seen = frontier = single(v)
-    while frontier:
-        frontier = (around(g, frontier) & within) - seen
-        seen |= frontier
-    return seen
 
 
 @move

@@ -7,9 +7,10 @@ import numpy as np
 from numba import types
 
 from cem_jax.kernels.compiling import BATCH, INTS, SETS, compiled
+from cem_jax.kernels.graphs import reachable
 from cem_jax.kernels.sets import WORDS, below, empty, get, put, single
 from cem_jax.moves import ROOM, SPARE, Move, cells, constructions, edits, orbits
-from cem_jax.moves.basics import Rows, attach, chance, draw, part, pick, reach, remove
+from cem_jax.moves.basics import Rows, attach, chance, draw, part, pick, remove
 
 _TRIES = 3  # to make a graph that is permitted and new
 
@@ -17,8 +18,7 @@ _TRIES = 3  # to make a graph that is permitted and new
 class Rules(NamedTuple):
     """What a new graph must be."""
 
-    least: int  # order
-    largest: int
+    largest: int  # order
     cells: int  # at most; 0 for any number
     connected: int
 
@@ -81,7 +81,7 @@ def _apply(kind: int, g: Rows, n: int, other: Rows, order: int, colours: np.ndar
     elif kind == Move.COPY_BRANCH:
         n = constructions.copy_branch(g, n, v, u)
     elif kind == Move.CUT_BRANCH:
-        n = remove(g, n, reach(g, u, below(n) - single(v)))
+        n = remove(g, n, reachable(g, single(u), below(n) - single(v)))
     elif kind == Move.GLUE:
         n = constructions.glue(g, n, v, u, other, order)
     elif kind == Move.LIFT:
@@ -117,8 +117,8 @@ def _breed(
     spare: Rows,
     colours: np.ndarray,
 ) -> None:
-    least, largest, most_cells, connected = rules[0], rules[1], rules[2], rules[3]
-    np.random.seed(rules[4])
+    largest, most_cells, connected = rules[0], rules[1], rules[2]
+    np.random.seed(rules[3])
     for child in range(len(recipes)):
         parent, partner = recipes[child, 0], recipes[child, 1]
         for _ in range(_TRIES):
@@ -128,7 +128,7 @@ def _breed(
             for step in range(2, recipes.shape[1]):
                 if recipes[child, step] >= 0 and 2 <= n <= ROOM - SPARE:
                     n = _apply(recipes[child, step], g, n, rows[partner], orders[partner], colours, spare)
-            if not least <= n <= largest or (connected and reach(g, n - 1, below(n)) != below(n)):
+            if not 2 <= n <= largest or (connected and reachable(g, single(0), below(n)) != below(n)):
                 continue
             if most_cells and len(cells.leaders(g, n)) > most_cells:
                 continue

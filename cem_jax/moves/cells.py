@@ -3,6 +3,7 @@
 Any graph can be read so. Its cells are its classes of twins, but a lone vertex of degree 2 is on a path.
 """
 
+from cem_jax.kernels.graphs import twins
 from cem_jax.kernels.sets import Set, below, empty, first, get, single
 from cem_jax.moves import ROOM, edits
 from cem_jax.moves.basics import Rows, attach, chance, draw, move, pick, remove
@@ -11,11 +12,8 @@ from cem_jax.moves.basics import Rows, attach, chance, draw, move, pick, remove
 @move
 def cell(g: Rows, n: int, v: int) -> Set:
     """v and its twins."""
-    own, found = get(g, v), single(v)
-    for u in (own | get(g, first(own))) if own else below(n):
-        if get(g, u) - single(v) == own - single(u):
-            found |= single(u)
-    return found
+    own = get(g, v)
+    return twins(g, v, (own | get(g, first(own))) if own else below(n), below(n))
 
 
 @move

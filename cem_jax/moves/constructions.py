@@ -1,5 +1,6 @@
 """Moves that copy, cut and combine large parts of graphs."""
 
+from cem_jax.kernels.graphs import reachable
 from cem_jax.kernels.sets import below, empty, get, put, single
 from cem_jax.moves import ROOM, SPARE, edits
 from cem_jax.moves.basics import (
@@ -13,7 +14,6 @@ from cem_jax.moves.basics import (
     part,
     pick,
     rank,
-    reach,
     remove,
 )
 
@@ -21,7 +21,7 @@ from cem_jax.moves.basics import (
 @move
 def copy_branch(g: Rows, n: int, v: int, u: int) -> int:
     """Copies what hangs from v by its edge to u, once or more, mostly to v itself."""
-    branch = reach(g, u, below(n) - single(v))
+    branch = reachable(g, single(u), below(n) - single(v))
     root = v if chance() < 0.7 else draw(n)
     for _ in range(1 + draw(4 * chance())):
         if n + len(branch) > ROOM:

@@ -1,14 +1,15 @@
 """Small changes at a given vertex `v`. Those that need an edge take the one to its neighbour `u`."""
 
+from cem_jax.kernels.graphs import neighbours
 from cem_jax.kernels.sets import below, empty, get, single
 from cem_jax.moves import ROOM
-from cem_jax.moves.basics import Rows, around, attach, chance, join, move, part, pick, remove
+from cem_jax.moves.basics import Rows, attach, chance, join, move, part, pick, remove
 
 
 @move
 def stranger(g: Rows, n: int, v: int, near: bool) -> int:
     """A vertex that v is not joined to, or -1; if `near`, at distance 2."""
-    return pick((around(g, get(g, v)) if near else below(n)) - get(g, v) - single(v))
+    return pick((neighbours(g, get(g, v)) if near else below(n)) - get(g, v) - single(v))
 
 
 @move
@@ -65,11 +66,11 @@ def simplicial(g: Rows, n: int, v: int) -> int:
 @move
 def vertex(g: Rows, n: int, v: int) -> int:
     """A new vertex, joined to v and to a random share of its neighbours, or of all vertices."""
-    neighbours, share = single(v), chance()
+    chosen, share = single(v), chance()
     for w in get(g, v) if chance() < 0.5 else below(n):
         if chance() < share * share:
-            neighbours |= single(w)
-    attach(g, n, neighbours)
+            chosen |= single(w)
+    attach(g, n, chosen)
     return n + 1
 
 

@@ -1,12 +1,13 @@
 """The families that run on the host alone, and whether they or those of the devices go first."""
 
-import itertools
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cem_jax.engine.evolution import STYLES, Evolution, Lookup, glance
+from cem_jax.engine.breeder import STYLES, Brood
+from cem_jax.engine.evolution import Evolution, Lookup, glance
 from cem_jax.engine.plan import Family, Plan
 from cem_jax.engine.protocols import Patience
 from cem_jax.engine.shrinking import shrink
@@ -16,7 +17,7 @@ from cem_jax.options import PlanOptions
 from cem_jax.scores.appraiser import FormulaAppraiser
 from cem_jax.scores.formulas import FormulaScore
 from cem_jax.spaces import catalogue
-from cem_jax.spaces.catalogue import Finds, Shelf
+from cem_jax.spaces.catalogue import Finds
 from cem_jax.spaces.evolving import LARGEST, EvolvingSpace
 
 
@@ -27,7 +28,6 @@ class Shares:
     small: tuple[int, float, int] = (32, 3.0, 0)
     large: tuple[int, float, int] = (72, 1.5, 12)
     templates: tuple[int, float, int] = (LARGEST, 1.5, 6)
-    catalogue: float = 1e3  # so large a share that it is done first
     margin: int = 2  # orders above the wanted ones that a population may pass through
 
     # Each side compiles for some seconds before it starts, so the likelier one has these turns to itself.
@@ -54,20 +54,9 @@ class HostSpaces:
         self._shrinks = problem.role == "claim"
 
     def joining(self, plan: Plan) -> Plan:
-        def families(orders: range, rng: np.random.Generator, patience: Patience) -> list[Family]:
-            if self._only_templates:
-                return list(self._populations(orders, 0))
-            others = plan.families(orders, rng, patience)
-            if orders.start > LARGEST:
-                return others
-            share, delay = 1 if self._fuses else SHARES.unfused, SHARES.host_alone * self._first
-            others = [replace(other, share=share * other.share, delay=other.delay + delay) for other in others]
-            lookup = Family(self._shelves(orders), None, Lookup(self._appraiser, orders), SHARES.catalogue)
-            return [lookup, *self._populations(orders, 1 if self._first else SHARES.devices_alone), *others]
-
         return replace(
             plan,
-            families=families,
+            families=functools.partial(self._families, plan),
             glance=lambda orders, threshold: glance(self._appraiser, self._finds.shelves, orders, threshold),
             shrink=self._shrink,
         )
@@ -76,12 +65,25 @@ class HostSpaces:
         wanted = self._shrinks and len(matrix) <= LARGEST
         return shrink(matrix, self._appraiser, threshold, orders.start) if wanted else matrix
 
-    def _shelves(self, orders: range) -> Iterator[Shelf]:
-        known = catalogue.shelves()
-        return itertools.chain(itertools.islice(known, 2), self._finds.shelves, known)
+    def _families(self, plan: Plan, orders: range, rng: np.random.Generator, patience: Patience) -> list[Family]:
+        if self._only_templates:
+            return list(self._populations(orders, 0, []))
+        others = plan.families(orders, rng, patience)
+        if orders.start > LARGEST:
+            return others
+        makers = [catalogue.small, catalogue.well_known, *(lambda s=shelf: s for shelf in self._finds.shelves)]
+        makers.append(catalogue.large)
+        lookup, turns = Lookup(self._appraiser, orders), len(makers)
+        host_waits, devices_wait = (0, SHARES.host_alone) if self._first else (SHARES.devices_alone, 0)
+        share = 1 if self._fuses else SHARES.unfused
+        return [
+            Family((make() for make in makers), None, lookup),
+            *self._populations(orders, turns + host_waits, lookup.seen),
+            *(replace(own, share=share * own.share, delay=own.delay + turns + devices_wait) for own in others),
+        ]
 
-    def _populations(self, orders: range, delay: int) -> Iterator[Family]:
-        walk = Evolution(self._appraiser, orders, lambda: () if self._only_templates else self._shelves(orders))
+    def _populations(self, orders: range, delay: int, seeds: list[Brood]) -> Iterator[Family]:
+        walk = Evolution(self._appraiser, orders, seeds)
         top = min(LARGEST, orders[-1] + SHARES.margin)
         small, large = SHARES.small, SHARES.large
         kinds = [(SHARES.templates, True)]

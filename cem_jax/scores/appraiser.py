@@ -11,6 +11,7 @@ from cem_jax.invariants.arcs import HostEvaluator
 from cem_jax.invariants.host import HostGraphs
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand, is_whole
+from cem_jax.notation.invariants import INVARIANTS
 from cem_jax.notation.parser import parse_comparison
 from cem_jax.notation.records import Call, Comparison, Expression
 from cem_jax.scores.appraisal import Appraisal, Appraiser
@@ -29,6 +30,8 @@ class FormulaAppraiser(Appraiser):
         if predicate := _CLASSES.get(problem.graphs.kind):
             problem = replace(problem, constraints=(*problem.constraints, parse_comparison(predicate)))
         self._score, self.connected = replace(score, problem=problem), problem.graphs.connected
+        self._own = any(invariant.name not in INVARIANTS for invariant in score.invariants)
+        self.threads = not self._own
         self._smooth: FormulaScore | None = None
         sides = [subject.left, subject.right] if isinstance(subject, Comparison) else [subject]
         if isinstance(subject, Comparison) and sides != (smooth := list(map(_smoothed, sides))):
@@ -42,9 +45,9 @@ class FormulaAppraiser(Appraiser):
         return self._appraise(graphs, thorough)
 
     def of_shelf(self, shelf: Any) -> Appraisal:
-        if any(invariant.definition == "The user's own" for invariant in self._score.invariants):
+        if self._own:  # the user's function is not for other claims, nor for graphs outside the class
             return self._appraise(HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET), thorough=False)
-        graphs = shelf.measured.setdefault("graphs", HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET))
+        graphs = shelf.measured = shelf.measured or HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET)
         # The work is that of other claims too, and a search must not depend on those.
         return self._appraise(graphs, thorough=True)._replace(work=50.0 * shelf.orders**2)
 

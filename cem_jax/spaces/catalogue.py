@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import networkx as nx
@@ -12,7 +12,7 @@ from cem_jax import limits
 from cem_jax.rows import pack, unpack
 from cem_jax.spaces.space import HostSpace
 
-Named = tuple[str, nx.Graph]  # the name may be empty
+Named = tuple[str, nx.Graph]
 
 _TREES = range(8, 12)  # the orders of which every tree is listed; the atlas has every graph below them
 _SMALL = 30  # vertices of the well-known graphs that are tried first
@@ -54,7 +54,7 @@ class Shelf(HostSpace):
         self.name, self._names = name, names
         self.rows, self.orders = pack(matrices)
         self.order = int(self.orders.max())
-        self.measured: dict[str, Any] = {}  # where scores keep its invariants for one another
+        self.measured: Any = None  # its invariants, which one claim leaves for the next
 
     def words(self, numbers: np.ndarray) -> np.ndarray:
         return np.array(np.divmod(numbers, 256), np.uint8)
@@ -96,17 +96,26 @@ class Finds:
         self._shelves.append(Shelf("earlier finds", self._groups[-1]))
 
 
-def shelves() -> Iterator[Shelf]:
-    """The cheapest first. Each is made when it is first needed, and kept with its invariants."""
-    yield _shelf("small graphs", _small)
-    yield _shelf("well-known graphs", _well_known, range(_SMALL + 1))
-    yield _shelf("large well-known graphs", _well_known, range(_SMALL + 1, limits.ORDER))
+@functools.cache
+def small() -> Shelf:
+    """Like the other shelves, it is made when it is first needed, and then kept with its invariants."""
+    trees = (tree for order in _TREES for tree in nx.nonisomorphic_trees(order))
+    return Shelf("small graphs", list(map(_matrix, itertools.chain(nx.graph_atlas_g()[2:], trees))))
 
 
 @functools.cache
-def _shelf(name: str, graphs: Callable[[], Iterable[Named]], orders: range = range(2, limits.ORDER)) -> Shelf:
-    names, chosen = zip(*((own, graph) for own, graph in graphs() if len(graph) in orders))
-    return Shelf(name, list(map(_matrix, chosen)), names)
+def well_known() -> Shelf:
+    return _shelf(named for named in _well_known() if len(named[1]) <= _SMALL)
+
+
+@functools.cache
+def large() -> Shelf:
+    return _shelf(named for named in _well_known() if len(named[1]) > _SMALL)
+
+
+def _shelf(named: Iterable[Named]) -> Shelf:
+    names, graphs = zip(*named)
+    return Shelf("well-known graphs", list(map(_matrix, graphs)), names)
 
 
 def _matrix(graph: nx.Graph) -> np.ndarray:
@@ -116,11 +125,6 @@ def _matrix(graph: nx.Graph) -> np.ndarray:
         for other in neighbours:
             matrix[number[vertex], number[other]] = True
     return matrix
-
-
-def _small() -> Iterator[Named]:
-    trees = (tree for order in _TREES for tree in nx.nonisomorphic_trees(order))
-    return (("", graph) for graph in itertools.chain(nx.graph_atlas_g(), trees))
 
 
 @functools.cache
