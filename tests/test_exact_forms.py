@@ -22,7 +22,7 @@ from cem_jax.notation.patterns import parse_pattern
 def value(text, graph):
     """None if it is undefined."""
     try:
-        found = Evaluation(Graph(nx.to_numpy_array(graph, weight=None)))(parse_formula(text))
+        found = Evaluation(Graph(nx.to_numpy_array(graph, weight=None), sharp=True))(parse_formula(text))
     except Undefined:
         return None
     return found.low if found.exact else float(found.middle)

@@ -85,3 +85,12 @@ def components(rows: Rows, within: int) -> list[int]:
 
 def degrees_within(rows: Rows, within: int) -> list[int]:
     return [(rows[vertex] & within).bit_count() for vertex in members(within)]
+
+
+def breadth_first(rows: Rows, root: int, within: int) -> list[int]:
+    """The root's component among these vertices, nearest first."""
+    order, left = [root], within & ~(1 << root)
+    for vertex in order:
+        order += members(rows[vertex] & left)
+        left &= ~rows[vertex]
+    return order

@@ -46,6 +46,8 @@ def _descend(optimum: Optimum, graph: Graph) -> Method:
     for clique in growing_cliques(graph.adjacency):
         optimum.at_least(clique.bit_count())
         yield
+    if int(graph.degrees.sum()) // 2 * optimum.high > sat.CLAUSES:
+        return
     while (yield from sat.Solver(optimum, _encode(graph.rows, clique, optimum.high - 1)).solve([])):
         yield
     optimum.exhausted()

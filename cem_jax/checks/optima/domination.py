@@ -2,9 +2,19 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate
 
-from cem_jax.checks.bitsets import Rows, components, edge_list, everyone, members, neighbours
+from cem_jax.checks.bitsets import (
+    Rows,
+    as_bits,
+    breadth_first,
+    components,
+    edge_list,
+    everyone,
+    members,
+    neighbours,
+)
 from cem_jax.checks.graph import Graph, exact
 from cem_jax.checks.intervals import Interval, Undefined
 from cem_jax.checks.optima import sat
@@ -78,22 +88,28 @@ def _fewest(
             chosen.bit_count() if neighbours(covers, chosen) == everyone(rows) and allowed(chosen) else None
         )
 
+    def encode() -> sat.Encoding:
+        coverers = list(map(sat.some_of, covers))
+        return replace(sat.vertex_set(rows, [*coverers, *clauses]), coverers=lambda: coverers)
+
     optimum = Optimum(graph, cost, fewest_to_reach(map(int.bit_count, covers), len(rows)))
-    return optimum.race(
-        *sat.both_ways(optimum, lambda: sat.vertex_set(rows, [*map(sat.some_of, covers), *clauses]))
-    )
+    return optimum.race(*sat.both_ways(optimum, encode))
 
 
 def _grow_dominating_trees(optimum: Optimum, rows: Rows) -> Method:
-    """Greedily, again and again, with ties broken at random. It proves no bound."""
+    """Greedily, again and again, from some first part of the best tree so far. It proves no bound."""
     rng, closed = random.Random(0), _closed(rows)
     optimum.offer(everyone(rows))
+    best: list[int] = []
     while True:
         yield
-        chosen = 1 << rng.randrange(len(rows))
+        order = best[: rng.randint(0, len(best))] or [rng.randrange(len(rows))]
+        chosen = as_bits(order)
         covered = neighbours(closed, chosen)
         while covered != everyone(rows):
             gains = {v: (rows[v] & ~covered).bit_count() + rng.random() for v in members(covered & ~chosen)}
-            best = max(gains, key=gains.__getitem__)
-            chosen, covered = chosen | 1 << best, covered | rows[best]
+            order.append(vertex := max(gains, key=gains.__getitem__))
+            chosen, covered = chosen | 1 << vertex, covered | rows[vertex]
         optimum.offer(chosen)
+        if len(order) <= len(best or rows):
+            best = breadth_first(rows, rng.choice(order), chosen)

@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations
 
 from cem_jax.checks.bitsets import (
     Rows,
+    breadth_first,
     components,
     degrees_within,
     everyone,
@@ -96,15 +98,20 @@ class _Shape:
         optimum.exhausted()
 
     def sample(self, optimum: Optimum) -> Method:
-        """Grows shapes greedily, with ties broken at random. It proves no bound."""
-        rng = random.Random(0)
+        """Grows shapes greedily, from some part of the best one so far. It proves no bound."""
+        rng, rows = random.Random(0), self.rows
+        best: list[int] = []
         while True:
             yield
-            state = self.take((0, everyone(self.rows), 0), rng.randrange(self.n))
+            kept = best[: rng.randint(0, len(best))] or [rng.randrange(self.n)]
+            state = reduce(self.take, kept, (0, everyone(rows), 0))
             while choices := self.choices(state):
                 options = (self.take(state, vertex) for vertex in members(choices))
                 state = max(options, key=lambda option: option[1].bit_count() + rng.random())
             optimum.offer(state[0])
+            if state[0].bit_count() >= len(best):
+                roots = (rng.choice(list(members(tree))) for tree in components(rows, state[0]))
+                best = [vertex for root in roots for vertex in breadth_first(rows, root, state[0])]
 
     def encode(self) -> sat.Encoding:
         encoding = sat.vertex_set(self.rows, (), self.cuts, largest=True)

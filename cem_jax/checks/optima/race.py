@@ -15,6 +15,7 @@ from cem_jax.checks.intervals import Interval, apply, point
 
 Method = Iterator[None]
 _FIRST_TRY = 2  # seconds, after which the bounds so far may well decide the claim
+_HEAD_START = 1e-5  # seconds for each end of an edge: about what it takes a later method to set itself up
 _TURN = 0.004  # seconds. On a small graph the first method mostly ends within its first turn
 
 
@@ -44,11 +45,12 @@ class Optimum:
 
     def race(self, *methods: Method, enough: float = math.inf) -> Interval:
         """The least cost. It is only bounded if time runs out, or the lower bound reaches `enough`."""
-        spent = dict.fromkeys(methods, 0.0)
+        head_start = _HEAD_START * int(self.graph.degrees.sum())
+        spent = {method: place * head_start for place, method in enumerate(methods)}
         deadline = time.perf_counter() + min(
             limits.SOLVE_SECONDS, math.inf if self.graph.sharp else _FIRST_TRY
         )
-        while self.low < min(self.high, enough):
+        while spent and self.low < min(self.high, enough):
             clock.poll()
             method, start = min(spent, key=spent.__getitem__), time.perf_counter()
             if start > deadline:

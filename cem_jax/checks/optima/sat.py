@@ -1,20 +1,23 @@
 """Two methods that minimise with a SAT solver: from below by cores, and from above by ever better models."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 from cem_jax.checks.bitsets import Rows, as_bits, members, twin_classes
 from cem_jax.checks.optima.race import Method, Optimum
 
 Clause = list[int]
+CLAUSES = 2_000_000  # past about so many, a method is left out: it would take gigabytes
+_SPARSE = 7  # the most that a variable covers, up to which waste is counted; the clauses double with each
 _CONFLICTS = 500  # between two looks at the clock, and for each try at shrinking a core
 
 
 @dataclass
 class Encoding:
-    """A solution costs its true `costly` literals, divided by `scale`.
+    """A solution costs the sum of `offset` and its true `costly` literals, divided by `scale`.
 
     `decode` reads a candidate from the set of true literals. If that is no solution, `cuts` gives clauses
     that it breaks and that all solutions meet. Variables run from 1 to `top`.
@@ -25,6 +28,9 @@ class Encoding:
     costly: list[int] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     cuts: Callable[[Any], Iterable[Clause]] = lambda _: ()
+    # If the cost is also the size of a cover: for each item, the variables that would cover it.
+    coverers: Callable[[], list[Clause]] = list
+    offset: int = 0
     scale: int = 1
 
     def variable(self) -> int:
@@ -71,15 +77,35 @@ def vertex_set(
     )
 
 
+def _by_waste(encoding: Encoding) -> Encoding:
+    """Restates the cost of a cover in a sparse graph, and leaves any other encoding as it is.
+
+    If each variable covers k items at most, then k times the cost is the items plus the waste. A good cover
+    wastes little, so a bound on the waste prunes far sooner than one on the cost.
+    """
+    coverers = encoding.coverers()
+    sizes = Counter(variable for choices in coverers for variable in choices)
+    widest = max(sizes.values(), default=0)
+    if not 0 < widest <= _SPARSE:
+        return encoding
+    encoding.costly, encoding.offset, encoding.scale = [], len(coverers), widest
+    overlaps = [combinations(choices, times + 1) for choices in coverers for times in range(1, len(choices))]
+    shortfalls = [[(variable,)] for variable, size in sizes.items() for _ in range(widest - size)]
+    for causes in (*overlaps, *shortfalls):
+        encoding.costly.append(wasted := encoding.variable())
+        encoding.clauses += [[wasted, *(-variable for variable in cause)] for cause in causes]
+    return encoding
+
+
 def both_ways(optimum: Optimum, encode: Callable[[], Encoding]) -> tuple[Method, Method]:
-    return from_below(optimum, encode), from_above(optimum, encode)
+    return from_below(optimum, encode), from_above(optimum, lambda: _by_waste(encode()))
 
 
 def from_above(optimum: Optimum, encode: Callable[[], Encoding]) -> Method:
     solver = Solver(optimum, encoding := encode())
     exceeds = solver.counter(encoding.costly)
     while optimum.low < optimum.high:
-        if (allowed := (optimum.high - 1) * encoding.scale) < len(exceeds):
+        if (allowed := (optimum.high - 1) * encoding.scale - encoding.offset) < len(exceeds):
             solver.sat.add_clause([-exceeds[allowed]])
         if not (yield from solver.solve([])):
             optimum.exhausted()
@@ -91,7 +117,7 @@ def from_below(optimum: Optimum, encode: Callable[[], Encoding]) -> Method:
     # Each hope is a literal, with the ever weaker ones that take its place when it fails.
     hopes: dict[int, list[int]] = {-literal: [] for literal in encoding.costly}
     waiting: list[tuple[list[int], list[list[int]]]] = []  # cores, with the weaker forms of their hopes
-    cores = 0
+    cores = encoding.offset
     while True:
         if (yield from solver.solve(list(hopes))):
             # Only now do the cores return, as the hope that no second literal of each fails.

@@ -25,6 +25,7 @@ from cem_jax.checks.optima.race import Method, Optimum
 from cem_jax.checks.subgraphs import growing_cliques
 
 _GREEDY_TRIES = 8
+_CLAUSES_AN_END = 10  # of an edge, in the encodings here
 _Variables = list[dict[int, int]]  # of the edge from each vertex to each neighbour
 
 
@@ -43,11 +44,16 @@ def minimum_maximal_matching_number(graph: Graph) -> Interval:
         for vertex, incident in enumerate(edges):
             encoding.exactly(1, [*incident.values(), -matched[vertex]])
         encoding.clauses += [[matched[u], matched[v]] for u, v in edge_list(rows)]
+        encoding.coverers = lambda: [
+            list({*edges[u].values(), *edges[v].values()}) for u, v in edge_list(rows)
+        ]
         return encoding
 
     touched = [rows[u].bit_count() + rows[v].bit_count() - 1 for u, v in edge_list(rows)]
     optimum = Optimum(graph, cost, fewest_to_reach(touched, len(touched)))
-    return optimum.race(_match_around_independent_sets(optimum, graph), *sat.both_ways(optimum, encode))
+    return optimum.race(
+        _match_around_independent_sets(optimum, graph), *_if_small(graph, *sat.both_ways(optimum, encode))
+    )
 
 
 def _match_around_independent_sets(optimum: Optimum, graph: Graph) -> Method:
@@ -112,8 +118,15 @@ def _fewest_paths(graph: Graph, least: int, enough: float = math.inf) -> Interva
 
     optimum = Optimum(graph, cost, least)
     return optimum.race(
-        _rotate(optimum, rows), _scatter(optimum, rows), sat.from_below(optimum, encode), enough=enough
+        _rotate(optimum, rows),
+        _scatter(optimum, rows),
+        *_if_small(graph, sat.from_below(optimum, encode)),
+        enough=enough,
     )
+
+
+def _if_small(graph: Graph, *methods: Method) -> tuple[Method, ...]:
+    return methods if graph.degrees.sum() * _CLAUSES_AN_END <= sat.CLAUSES else ()
 
 
 def _is_subgraph(chosen: Rows, rows: Rows, max_degree: int) -> bool:
