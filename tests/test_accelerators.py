@@ -16,6 +16,7 @@ from cem_jax.engine.tuning import TABU
 EVERYTHING = (
     "diameter + radius + girth + wiener + proximity + remoteness + matching_number + independence_number"
     " + clique_number + randic + harmonic + energy + signless_eigenvalue(-1) + distance_eigenvalue(2)"
+    " + is_eulerian + laplacian_sum(2) + mean_over(neighbours(where(d > 2)), even_distance)"
 )
 PROBLEMS = {
     "bounds": {"conj": 41, "n": 12},
@@ -24,7 +25,7 @@ PROBLEMS = {
     "bipartite": {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 12, "space": "bipartite"},
     "digraphs": {"maximize": "adjacency_eigenvalue(1) + wiener", "n": 8, "space": "digraphs"},
     "invariants": {"maximize": EVERYTHING, "n": 8},
-    "slopes": {"minimize": "diameter", "subject_to": "max_degree <= 3", "n": 8},
+    "slopes": {"minimize": "diameter", "subject_to": "max_degree <= 3; girth > 5", "n": 8},
     "function": {"maximize": lambda a: (a @ a @ a).trace(), "n": 8},
     "two colours": {"avoid": "B3,K2_5", "n": 12},
     "three colours": {"avoid": "K3,J4,C5", "n": 36},

@@ -116,6 +116,7 @@ def test_all_forms_of_an_invariant_agree(name, directed):
         assert invariant.scope != "predicate" or set(expected) == {0, 1}
 
 
+FUSED = 13  # the first operators, which have a batched form
 OPERATORS = [
     "edges % 3 + (-edges) % n + n % -4 + (edges/3) % (1/3) + spectral_radius % 1",
     "n % (max_degree - 2)",
@@ -196,6 +197,7 @@ def random_formula(rng, depth, names):
 def test_random_formulas_agree_on_the_device_the_host_and_the_check():
     rng, matrices, expressions = random.Random(0), sample(False), []
     names = ["n", "edges", "max_degree", "average_degree", "diameter", "randic", "adjacency_eigenvalue(1)"]
+    expressions += map(parse_formula, OPERATORS[:FUSED])
     while len(expressions) < 80:
         try:
             expressions.append(parse_formula(random_formula(rng, 3, names)))

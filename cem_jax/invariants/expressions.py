@@ -118,7 +118,7 @@ class Evaluator:
         if call.name == "where":
             return self.xp.where(vertices > 0, inner, 0) + 0 * aggregates.total(vertices, inner)
         adjacent = ((self.measures.arcs > 0) & (inner > 0)).any(1)
-        return adjacent * (1 - inner if call.name == "outer_neighbours" else 1 + 0 * inner)
+        return self.xp.where(adjacent, 1 - inner if call.name == "outer_neighbours" else 1, 0) + 0 * inner
 
     def _aggregate(self, over: str, how: str, term: Expression) -> Array:
         if over == "vertex":

@@ -7,6 +7,8 @@ largest first; both are 0 on the padding.
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from cem_jax.folds import namespace
 from cem_jax.notation.invariants import INVARIANTS, Invariant
 
@@ -110,7 +112,10 @@ def negative_square_energy(batch: Any) -> Any:
 
 
 def _sum_of_first(values: Any, k: Any, n: Any) -> Any:
-    return namespace(values).where(k == 0, 0, entry(values.cumsum(0), k, n))
+    xp, up_to = namespace(values), np.tri(len(values), dtype=bool)[..., None]
+    # JAX's `cumsum` would bring 64-bit integers into an accelerator's program.
+    sums = values.cumsum(0) if xp is np else xp.where(up_to, values, 0).sum(1)
+    return xp.where(k == 0, 0, entry(sums, k, n))
 
 
 @shared
