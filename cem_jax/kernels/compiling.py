@@ -48,7 +48,9 @@ def compiled(function: Callable[..., Any], signature: Any) -> Any:
 @functools.cache
 def _pointer(kernel: Kernel) -> Any:
     dispatcher = compiled(kernel, _KERNEL)
-    return types.CompileResultWAP(dispatcher.overloads[_KERNEL.args])
+    pointer = types.CompileResultWAP(dispatcher.overloads[_KERNEL.args])
+    pointer._numba_type_ = types.FunctionType(_KERNEL)  # or Numba would work it out at every call
+    return pointer
 
 
 def _each(

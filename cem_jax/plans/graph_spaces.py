@@ -49,7 +49,7 @@ SHARES = Shares()
 
 
 def _interleave(streams: Iterable[Iterator[Space]]) -> Iterator[Space]:
-    return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
+    yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
 
 
 class GraphSpaces:
@@ -128,10 +128,7 @@ class GraphSpaces:
                 part = len(chosen) / len(alike) / (1 + SHARES.larger[0] * step)
                 for build, (share, delay) in builders:
                     walk = Annealing(score, patience) if build == self._trees else orbit_walk
-                    spaces, delay = (
-                        _interleave([build(order) for order in chosen]),
-                        delay + later * step,
-                    )
+                    spaces, delay = _interleave(map(build, chosen)), delay + later * step
                     listed.append(Family(spaces, score, walk, part * share, delay, len(chosen)))
         return listed
 

@@ -45,7 +45,7 @@ def graph_plan(
         spaces = GraphSpaces(options, score_at, lambda size: None, quotients=False)
     else:
         score = FormulaScore(problem, siblings, lenient=problem.role != "claim" or options.n is not None)
-        quotients, flat = all(invariant.quotients for invariant in score.invariants), score.flat
+        quotients, flat = score.quotients, score.flat
         spaces = GraphSpaces(options, lambda order: score, score.cost_at, quotients)
         if options.space == "templates" or (spaces.free and options.space in ("auto", "trees", "bipartite")):
             host = HostSpaces(score, options, finds or Finds(), quotients)

@@ -11,7 +11,6 @@ from cem_jax.engine.evolution import Evolution, Lookup, glance
 from cem_jax.engine.plan import Family, Plan
 from cem_jax.engine.protocols import Patience
 from cem_jax.engine.shrinking import shrink
-from cem_jax.invariants.measures import BATCHED
 from cem_jax.notation import vocabulary
 from cem_jax.options import PlanOptions
 from cem_jax.scores.appraiser import FormulaAppraiser
@@ -46,7 +45,7 @@ class HostSpaces:
         problem = score.problem
         self._appraiser, self._finds = FormulaAppraiser(score), finds
         self._only_templates = options.space == "templates"
-        self._fuses = all(invariant.name in BATCHED for invariant in score.invariants)
+        self._fuses = score.batched
         # The devices are far quicker on what they can fuse, and at their best on objectives and on degrees.
         sides = (side for limit in problem.constraints for side in (limit.left, limit.right))
         narrow = any(invariant.name != "n" for invariant in vocabulary.invariants_in(*sides))
@@ -91,5 +90,5 @@ class HostSpaces:
             kinds += [(small, False)] * (orders.start <= small[0])
             kinds += [((max(large[0], orders.start + SHARES.margin), *large[1:]), False)] * (top > small[0])
         for (largest, share, later), templates in kinds:
-            spaces = (EvolvingSpace(min(top, largest), templates, variant) for variant in range(len(STYLES)))
-            yield Family(spaces, None, walk, share, delay + later, len(STYLES))
+            spaces = [EvolvingSpace(min(top, largest), templates, variant) for variant in range(len(STYLES))]
+            yield Family(iter(spaces), None, walk, share, delay + later, len(STYLES))
