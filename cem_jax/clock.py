@@ -29,7 +29,11 @@ class Clock:
     @property
     def seconds(self) -> float:
         with self._lock:
-            return (self._paused_at if self._pauses else time.perf_counter()) - self._start - self.compile_seconds
+            return (
+                (self._paused_at if self._pauses else time.perf_counter())
+                - self._start
+                - self.compile_seconds
+            )
 
     def pause(self, change: int) -> None:
         """The clock stands while any of its threads compiles: each adds 1 before, and -1 after."""

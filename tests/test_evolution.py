@@ -26,7 +26,9 @@ def children(graphs, move, count=40, rules=Rules(LARGEST, 0, True)):  # noqa: B0
     recipes = np.column_stack([parents, np.full(count, int(move))])
     rows, orders = breed(*pack(list(map(matrix, graphs))), recipes, rules, np.zeros(100_003, int), 0)
     assert not any(own[n:].any() for own, n in zip(rows, orders))
-    assert [np.bitwise_count(own).sum() for own in rows] == [unpack(*pair).sum() for pair in zip(rows, orders)]
+    assert [np.bitwise_count(own).sum() for own in rows] == [
+        unpack(*pair).sum() for pair in zip(rows, orders)
+    ]
     return [unpack(own, n) for own, n in zip(rows, orders) if n]
 
 
@@ -89,7 +91,14 @@ def test_templates_keep_to_their_cells():
 
 
 def test_equals_share_their_ranks():
-    assert _ranks(np.array([1, 5, 5, 0, 9, 2.0]), np.array([0, 0, 0, 1, 0, 1])).tolist() == [4, 2.5, 2.5, 2, 1, 1]
+    assert _ranks(np.array([1, 5, 5, 0, 9, 2.0]), np.array([0, 0, 0, 1, 0, 1])).tolist() == [
+        4,
+        2.5,
+        2.5,
+        2,
+        1,
+        1,
+    ]
 
 
 def test_the_named_graphs_are_what_they_are_called():

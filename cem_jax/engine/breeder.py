@@ -30,9 +30,15 @@ class Breeder:
         style = style._replace(relative=style.relative != space.templates)
         self._population = Population(space.order, orders, style, coarse=space.templates)
         self._seen = np.zeros(EVOLUTION.remembered, int)
-        shares, counts = EVOLUTION.template_moves if space.templates else EVOLUTION.moves, np.diff(moves.KINDS)
+        shares, counts = (
+            EVOLUTION.template_moves if space.templates else EVOLUTION.moves,
+            np.diff(moves.KINDS),
+        )
         self._prior = np.repeat(shares / counts, counts)
-        self._gains, self._costs = np.ones(len(moves.Move)), np.full(len(moves.Move), EVOLUTION.cost_of_a_gain)
+        self._gains, self._costs = (
+            np.ones(len(moves.Move)),
+            np.full(len(moves.Move), EVOLUTION.cost_of_a_gain),
+        )
         self.work = self._work_at_gain = self._progress = 0.0
 
     def stalled(self) -> bool:
@@ -44,7 +50,9 @@ class Breeder:
         """A graph that reaches the goal goes to the check instead. If it fails there, it must not lead."""
         rows, orders, seen = brood
         done = (seen.walled() >= goal) & (orders >= self._orders.start) & (orders < self._orders.stop)
-        return self._population.admit(rows, orders, seen._replace(score=np.where(done, np.nan, seen.score)), goal)
+        return self._population.admit(
+            rows, orders, seen._replace(score=np.where(done, np.nan, seen.score)), goal
+        )
 
     def adopt(self, words: np.ndarray, budget: float, goal: float) -> Brood:
         rows, orders = self._space.rows(words)
@@ -92,7 +100,9 @@ class Breeder:
         children, steps = np.nonzero(kinds >= 0)
         kinds, count, fading = kinds[children, steps], len(moves.Move), 1 - EVOLUTION.memory
         self._gains += np.bincount(kinds, gains[children], count) - fading * (self._gains - 0.1)
-        self._costs += np.bincount(kinds, costs[children], count) - fading * (self._costs - EVOLUTION.cost_of_a_gain)
+        self._costs += np.bincount(kinds, costs[children], count) - fading * (
+            self._costs - EVOLUTION.cost_of_a_gain
+        )
 
 
 def _by_size(orders: np.ndarray) -> list[np.ndarray]:

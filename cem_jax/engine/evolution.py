@@ -34,7 +34,9 @@ class _Report(NamedTuple):
     work: float
 
 
-def _leading(seen: Appraisal, orders: np.ndarray, wanted: range, goal: float) -> tuple[np.ndarray, np.ndarray]:
+def _leading(
+    seen: Appraisal, orders: np.ndarray, wanted: range, goal: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The numbers and scores of a few graphs of the wanted orders: the smallest that reach the goal, and else
     the best. If there are too few, the rest have the score -inf.
     """
@@ -57,7 +59,9 @@ def _walkers(space: Space, rng: np.random.Generator) -> Walkers:
     return Walkers(space, space.sample(rng, EVOLUTION.reported), 0)
 
 
-def glance(appraiser: Appraiser, shelves: Iterable[Shelf], orders: range, threshold: float) -> list[Candidate]:
+def glance(
+    appraiser: Appraiser, shelves: Iterable[Shelf], orders: range, threshold: float
+) -> list[Candidate]:
     """The smallest graphs of each shelf that reach the threshold."""
     return [
         Candidate(float(score), shelf, shelf.words(number))
@@ -121,7 +125,8 @@ class Evolution(Walk):
         old = self._breeders.get(walkers)
         if old and not old.stalled():
             return old
-        new = Breeder(space, self._appraiser, self._orders, old.number + 1 if old else space.variant)
+        number = old.number + EVOLUTION.styles_at_once if old else space.variant
+        new = Breeder(space, self._appraiser, self._orders, number)
         for brood in self._seeds:
             new.admit(brood, goal)
         self._breeders[walkers] = new
@@ -137,7 +142,9 @@ class Evolution(Walk):
         with contextlib.suppress(clock.Expired):
             while breeder.work - start < work and not (hurry and best.max() >= goal):
                 adopting = newcomers.size and not evaluations
-                broods = [breeder.adopt(newcomers, budget, goal)] if adopting else breeder.step(rng, budget, goal)
+                broods = (
+                    [breeder.adopt(newcomers, budget, goal)] if adopting else breeder.step(rng, budget, goal)
+                )
                 for rows, orders, seen in broods:
                     numbers, scores = _leading(seen, orders, self._orders, goal)
                     if scores.max() >= min(best.max(), goal):

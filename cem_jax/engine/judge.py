@@ -59,7 +59,11 @@ class Judge:
             if self._shrinks and score >= threshold and len(matrix) in orders:
                 smaller = hosts.from_leader(lambda: self._plan.shrink(matrix, orders, threshold))
                 if len(smaller) < len(matrix) and (verdict := self.check(smaller, orders)).found:
-                    return smaller, verdict, {"space": space.structure(word)["space"], "shrunk_from": len(matrix)}
+                    return (
+                        smaller,
+                        verdict,
+                        {"space": space.structure(word)["space"], "shrunk_from": len(matrix)},
+                    )
             verdict = self.check(matrix, orders)
         except clock.Expired:
             self._consider(candidate)

@@ -34,7 +34,8 @@ class Population:
         places = self._inside + 2 * (1 + int(self._band(np.array(largest))))
         self.rows, self.orders = np.zeros((places, largest, WORDS), np.uint64), np.zeros(places, int)
         self._fitness = np.full(places, -np.inf)
-        self._merit, self._tie, self._cost, self._tries = np.zeros((4, places))
+        self._kind = np.zeros(places, int)
+        self._tie, self._cost, self._tries = np.zeros((3, places))
         self._peaks = np.full(places - self._inside, -np.inf)  # the best score in each band of orders
 
     def _band(self, orders: np.ndarray) -> np.ndarray:
@@ -60,6 +61,7 @@ class Population:
         at, width = places[taken], min(rows.shape[1], self.rows.shape[1])
         self.rows[at, :width], self.orders[at] = rows[taken, :width], orders[taken]
         self._fitness[at], self._tie[at], self._cost[at] = fitness[taken], tie[taken], seen.work[taken]
+        self._kind[at] = seen.kind[taken]
         self._tries[places[better]] = 0
         gains = np.zeros(len(orders))
         gains[taken] = np.where(better[taken], 1, EVOLUTION.gain_of_a_tie)
@@ -82,9 +84,14 @@ class Population:
         band = self._band(orders)
         overall = _ranks(fitness, np.where(inside, 0, 1 + (places - self._inside) % 2))
         within = np.where(inside, _ranks(fitness, 2 * band + inside), 1)
+        shares = 1 / (overall * within) ** EVOLUTION.greed
+        if inside.any():
+            shares[inside] += (
+                EVOLUTION.kinds * shares[inside].sum() * _by_kind(fitness[inside], self._kind[places[inside]])
+            )
         nearness = np.minimum(orders / self._wanted.start, 1) ** EVOLUTION.pull_of_orders
         cost = self._cost[places] + _making(orders)
-        weights = nearness / (overall * within) ** EVOLUTION.greed / (1 + self._tries[places] / EVOLUTION.tries)
+        weights = nearness * shares / (1 + self._tries[places] / EVOLUTION.tries)
         # An order that has a graph in the class needs no other way in, unless that graph would be a witness.
         needless = ~inside & ((places - self._inside) % 2 == 0) & np.isin(band, band[inside])
         weights[needless] *= 1e-3
@@ -104,6 +111,16 @@ class Population:
 
 def _making(orders: np.ndarray) -> np.ndarray:
     return EVOLUTION.cost_of_a_child * (1 + (orders / 20) ** 2)
+
+
+def _by_kind(fitness: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """Shares that sum to 1. A kind's falls with the rank of its best graph, however many graphs it has."""
+    _, kinds = np.unique(kinds, return_inverse=True)
+    bests = np.full(kinds.max() + 1, -np.inf)
+    np.maximum.at(bests, kinds, fitness)
+    shares = _ranks(fitness, kinds) ** -1.5
+    shares /= (np.bincount(kinds, shares) * _ranks(bests, np.zeros(len(bests))))[kinds]
+    return shares / shares.sum()
 
 
 def _ranks(fitness: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -92,7 +92,9 @@ class Search:
         limit = self.settings.time_limit or PATIENCE[self.settings.method]
         with clock.running(limit, self._interrupted) as watch, contextlib.suppress(clock.Expired):
             orders, threshold = self.archive.orders, self.archive.threshold
-            self._check_candidates(hosts.from_leader(lambda: self.plan.glance(orders, threshold)), watch, found)
+            self._check_candidates(
+                hosts.from_leader(lambda: self.plan.glance(orders, threshold)), watch, found
+            )
         self.effort = self._effort_by(watch)
         return found
 
@@ -128,14 +130,20 @@ class Search:
         self.history.add(self.effort.generations, self._peaks)
         return turn
 
-    def _check_candidates(self, candidates: list[Candidate], watch: clock.Clock, found: list[Finding]) -> None:
+    def _check_candidates(
+        self, candidates: list[Candidate], watch: clock.Clock, found: list[Finding]
+    ) -> None:
         orders = self.archive.orders
         for candidate in candidates:
             if self.finished or self.archive.orders != orders:
                 return
             if passed := self._judge.examine(candidate, self.archive.threshold, orders):
                 (matrix, verdict, structure), scale = passed, self.plan.scale
-                score = scale.score(verdict.score) if "shrunk_from" in structure else scale.untied(candidate.score)
+                score = (
+                    scale.score(verdict.score)
+                    if "shrunk_from" in structure
+                    else scale.untied(candidate.score)
+                )
                 structure |= self.plan.describe(matrix)
                 witness = Finding(matrix, verdict, structure, float(score), self._effort_by(watch))
                 if self.accept(witness):

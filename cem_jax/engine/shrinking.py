@@ -23,7 +23,9 @@ def shrink(matrix: np.ndarray, appraiser: Appraiser, threshold: float, least: in
         while (size := min(size, len(matrix) - least)) > 0 and work < SHRINKING.work and not clock.expired():
             count = int(np.clip(SHRINKING.round / cost, *SHRINKING.tries))
             smaller = _reductions(matrix != 0, size, count, rng)
-            seen = appraiser(from_bits(smaller), np.full(len(smaller), len(matrix) - size), SHRINKING.budget, True)
+            seen = appraiser(
+                from_bits(smaller), np.full(len(smaller), len(matrix) - size), SHRINKING.budget, True
+            )
             scores = seen.walled()
             work, cost = work + seen.work.sum() + SHRINKING.cost_of_a_round, 1 + seen.work.mean()
             if scores.max() >= threshold:
@@ -42,7 +44,9 @@ def _reductions(joined: np.ndarray, size: int, count: int, rng: np.random.Genera
     # Twins are tried as one, or a large cell would leave no tries for the rest.
     odds = 1 / (unlike == 0).sum(1)
     centres = np.resize(np.argsort(rng.exponential(size=n) / odds)[: int(odds.sum() + 1)], count)
-    how = (np.arange(count) + np.arange(count) // int(odds.sum() + 1)) % 3  # twins go, a ball goes, or contracts
+    how = (
+        np.arange(count) + np.arange(count) // int(odds.sum() + 1)
+    ) % 3  # twins go, a ball goes, or contracts
     keys = np.where((how == 0)[:, None], unlike[centres], apart[centres] * rng.uniform(0.7, 1, (count, n)))
     tries = np.arange(count)
     keys[tries, centres] = np.where(how == 2, np.inf, -np.inf)

@@ -59,6 +59,7 @@ class Annealing:
 @dataclass(frozen=True)
 class Evolution:
     models: int = 2  # at once, each on a thread. More would only wait for Python
+    styles_at_once: int = 2  # among graphs of one size. A population that stalls gives way to another style
     turn: int = 4  # times the usual work of a model's turn, since there are so few
     step: tuple[float, float] = (3e6, 15e6)  # the range of the work of one batch of children,
     step_growth: float = 1 / 30  # within which it is this share of the population's work so far
@@ -74,7 +75,8 @@ class Evolution:
     fine_orders: float = 40  # orders have a band each up to about this,
     coarse_orders: float = 12  # or among templates this
     greed: float = 1.0  # the power of its ranks by which a graph's share of the time falls
-    tries: float = 30  # children without a gain that halve it
+    kinds: float = 1.0  # the time that is shared by kind, relative to that
+    tries: float = 150  # children without a gain that halve it
     pull_of_orders: float = 6  # below the wanted orders, it falls as this power of the order
     outside: float = 0.2  # the share of the time for graphs that break a constraint
     patience: float = 1e9  # a population starts again after this, and twice its age at its last gain

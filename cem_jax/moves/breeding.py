@@ -156,5 +156,7 @@ def breed(
     children = np.zeros((len(recipes), rules.largest, WORDS), np.uint64)
     made = np.zeros(len(recipes), int)
     g, spare, colours = *np.zeros((2, 2 * ROOM, WORDS), np.uint64), np.zeros(2 * ROOM, int)
-    compiled(_breed, _BREED)(rows, orders, recipes, np.array([*rules, seed]), seen, children, made, g, spare, colours)
+    compiled(_breed, _BREED)(
+        rows, orders, recipes, np.array([*rules, seed]), seen, children, made, g, spare, colours
+    )
     return children, made

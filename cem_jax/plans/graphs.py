@@ -35,7 +35,9 @@ def graph_plan(
         if options.n is None:
             raise InputError("A function needs n, an order or a range of orders.")
         if options.space == "templates":
-            raise InputError("Templates need a claim in text. Name your function in it, through `invariants`.")
+            raise InputError(
+                "Templates need a claim in text. Name your function in it, through `invariants`."
+            )
         python = PythonScore(problem, subject)
 
         @functools.cache

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cem_jax.engine.breeder import STYLES, Brood
+from cem_jax.engine.breeder import Brood
 from cem_jax.engine.evolution import Evolution, Lookup, glance
 from cem_jax.engine.plan import Family, Plan
 from cem_jax.engine.protocols import Patience
 from cem_jax.engine.shrinking import shrink
+from cem_jax.engine.tuning import EVOLUTION
 from cem_jax.notation import vocabulary
 from cem_jax.options import PlanOptions
 from cem_jax.scores.appraiser import FormulaAppraiser
@@ -64,13 +65,19 @@ class HostSpaces:
         wanted = self._shrinks and len(matrix) <= LARGEST
         return shrink(matrix, self._appraiser, threshold, orders.start) if wanted else matrix
 
-    def _families(self, plan: Plan, orders: range, rng: np.random.Generator, patience: Patience) -> list[Family]:
+    def _families(
+        self, plan: Plan, orders: range, rng: np.random.Generator, patience: Patience
+    ) -> list[Family]:
         if self._only_templates:
             return list(self._populations(orders, 0, []))
         others = plan.families(orders, rng, patience)
         if orders.start > LARGEST:
             return others
-        makers = [catalogue.small, catalogue.well_known, *(lambda s=shelf: s for shelf in self._finds.shelves)]
+        makers = [
+            catalogue.small,
+            catalogue.well_known,
+            *(lambda s=shelf: s for shelf in self._finds.shelves),
+        ]
         makers.append(catalogue.large)
         lookup, turns = Lookup(self._appraiser, orders), len(makers)
         host_waits, devices_wait = (0, SHARES.host_alone) if self._first else (SHARES.devices_alone, 0)
@@ -78,17 +85,21 @@ class HostSpaces:
         return [
             Family((make() for make in makers), None, lookup),
             *self._populations(orders, turns + host_waits, lookup.seen),
-            *(replace(own, share=share * own.share, delay=own.delay + turns + devices_wait) for own in others),
+            *(
+                replace(own, share=share * own.share, delay=own.delay + turns + devices_wait)
+                for own in others
+            ),
         ]
 
     def _populations(self, orders: range, delay: int, seeds: list[Brood]) -> Iterator[Family]:
         walk = Evolution(self._appraiser, orders, seeds)
         top = min(LARGEST, orders[-1] + SHARES.margin)
+        count = EVOLUTION.styles_at_once
         small, large = SHARES.small, SHARES.large
         kinds = [(SHARES.templates, True)]
         if not self._only_templates:
             kinds += [(small, False)] * (orders.start <= small[0])
             kinds += [((max(large[0], orders.start + SHARES.margin), *large[1:]), False)] * (top > small[0])
         for (largest, share, later), templates in kinds:
-            spaces = [EvolvingSpace(min(top, largest), templates, variant) for variant in range(len(STYLES))]
-            yield Family(iter(spaces), None, walk, share, delay + later, len(STYLES))
+            spaces = [EvolvingSpace(min(top, largest), templates, variant) for variant in range(count)]
+            yield Family(iter(spaces), None, walk, share, delay + later, count)

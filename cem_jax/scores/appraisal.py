@@ -16,6 +16,7 @@ class Appraisal(NamedTuple):
     slope: np.ndarray  # tells apart graphs of one score: higher is nearer to the next
     edges: np.ndarray
     traits: np.ndarray  # [3, B] hashes: of the formula's invariants, of the size, and of the extreme degrees
+    kind: np.ndarray  # a hash of the formula's whole invariants
     work: np.ndarray
 
     def walled(self) -> np.ndarray:

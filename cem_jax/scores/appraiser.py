@@ -38,10 +38,17 @@ class FormulaAppraiser(Appraiser):
             stated = Comparison(smooth[0], subject.operator, smooth[1])
             self._smooth = replace(score, problem=replace(problem, subject=stated))
         terms = list(dict.fromkeys(term for side in sides for term in _terms(side) if term != _N))
-        self._traits = (terms, [_EDGES], _DEGREES)
+        self._traits = (
+            terms,
+            [_EDGES],
+            _DEGREES,
+            [term for term in terms if is_whole(term) and not _grows(term)],
+        )
 
     def __call__(self, rows: np.ndarray, orders: np.ndarray, budget: float, thorough: bool) -> Appraisal:
-        graphs = HostGraphs(rows, orders, budget, self._score.lenient, connected=self.connected and not thorough)
+        graphs = HostGraphs(
+            rows, orders, budget, self._score.lenient, connected=self.connected and not thorough
+        )
         return self._appraise(graphs, thorough)
 
     def of_shelf(self, shelf: Any) -> Appraisal:
@@ -70,7 +77,7 @@ class FormulaAppraiser(Appraiser):
             for row, terms in zip(traits, self._traits):
                 row[wanted] = _hashed([_coarsely(value(term), is_whole(term)) for term in terms])
             work[wanted] += graphs.work - before
-        return Appraisal(figures[0], violation, *figures[1:], traits, work)
+        return Appraisal(figures[0], violation, *figures[1:], traits[:-1], traits[-1], work)
 
 
 def _terms(expression: Expression) -> Iterator[Expression]:
@@ -81,6 +88,11 @@ def _terms(expression: Expression) -> Iterator[Expression]:
         yield from (term for argument in expression.args for term in _terms(argument))
     else:
         yield expression
+
+
+def _grows(term: Expression) -> bool:
+    """Whether it is a count or a sum, whose values are too many to be kinds."""
+    return not isinstance(term, Call) or term.name in ("edges", "wiener", "vertex_sum", "edge_sum")
 
 
 def _is_arithmetic(call: Call) -> bool:

@@ -85,7 +85,9 @@ def _as_cells(graph: nx.Graph, cells: list[list[int]], paths: list[_Path]) -> st
             return f"a vertex joined to {one}"
         return f"{_path(path.count)} from {one} to {others[0] if others else one}"
 
-    pairs = [letter[a[0]] + letter[b[0]] for a, b in itertools.combinations(cells, 2) if graph.has_edge(a[0], b[0])]
+    pairs = [
+        letter[a[0]] + letter[b[0]] for a, b in itertools.combinations(cells, 2) if graph.has_edge(a[0], b[0])
+    ]
     clauses = [", ".join(f"{letter[cell[0]]} = {kind(cell)}" for cell in cells)]
     clauses += [f"all edges between {', '.join(pairs)}"] if pairs else []
     return "; ".join([*clauses, *sorted(map(placed, paths))])
