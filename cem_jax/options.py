@@ -27,6 +27,7 @@ Symmetry = str | Sequence[Sequence[int]]
 SPACES = ("auto", "graphs", "trees", "bipartite", "quotients", "templates", "digraphs")
 _ROLES = ("avoid", "conj", "claim", "maximize", "minimize")
 _ONE_ROLE = "Give exactly one of --graphs (avoid), --conj, --claim, --claims, --maximize and --minimize."
+_NO_NETWORK = "The paper's method does not search templates; choose another method or space."
 _NOTES = {
     "proved": "\nThis bound is proved ({}), so there is nothing to find.",
     "open": "\nThis bound is open ({}): no counterexample is known.",
@@ -200,6 +201,11 @@ class PlanOptions(ProblemOptions):
 class LoopOptions(Learning, PlanOptions):
     """Of `cross_entropy`."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.space == "templates":
+            raise InputError(_NO_NETWORK)
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(Settings, PlanOptions):
@@ -213,6 +219,11 @@ class RunOptions(Settings, PlanOptions):
     pictures: bool = option(True, boolean, "Draw the witnesses and the history.")
     tensorboard: bool = option(False, boolean, "Log to the run's folder; needs tensorboardX.")
     quiet: bool = option(False, boolean)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.space == "templates" and self.method == "cem":
+            raise InputError(_NO_NETWORK)
 
 
 @dataclass(frozen=True, kw_only=True)

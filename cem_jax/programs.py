@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from concurrent import futures
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,7 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from cem_jax import backend, cache, clock
+from cem_jax import backend, cache, clock, threads
 from cem_jax.backend import Backend
 
 _KEPT = 128  # programs in memory. Each holds up to 400 memory maps, and Linux allows a process 65,530
@@ -77,24 +76,13 @@ def _compiled(
         arguments = jax.tree.unflatten(tree, [jax.ShapeDtypeStruct(*shape) for shape in shapes])
         with backend.tracing_for(devices.wide) as tracing:
             lowered = devices.over_models(functools.partial(function, *static), in_place).lower(*arguments)
-        compiled = _interruptibly(
-            lowered.compile, tracing.compiler_options(devices.devices[0].platform, devices.hasty)
-        )
+        options = tracing.compiler_options(devices.devices[0].platform, devices.hasty)
+        alone = jax.process_count() == 1  # hosts must stay in step
+        compiled = threads.interruptibly(lowered.compile, options) if alone else lowered.compile(options)
         # JAX sets LAPACK up while it lowers, so a process that only loads such a program would crash.
         if file and "@lapack" not in lowered.as_text():
             cache.store(file, compiled)
         return compiled
-
-
-def _interruptibly(function: Callable[..., Any], *args: Any) -> Any:
-    """Python handles no signal while its main thread is inside the compiler."""
-    worker = futures.ThreadPoolExecutor(1)
-    future = worker.submit(function, *args)
-    worker.shutdown(wait=False)
-    while not futures.wait([future], timeout=0.1).done:
-        if clock.interrupted() and jax.process_count() == 1:  # hosts must stay in step
-            raise clock.Expired
-    return future.result()
 
 
 def repeated(array: np.ndarray, count: int) -> np.ndarray:

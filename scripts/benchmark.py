@@ -63,7 +63,7 @@ class Benchmarks:
     def from_cold(self, cases: list[str]) -> None:
         def seconds(case: str, setup: Setup) -> float:
             return median(
-                run(f"{case} --seed={seed}", setup).seconds
+                run(f"{case} --seed={seed}", setup._replace(kernels=False)).seconds
                 for seed in range(1 if "time_limit" in case else 3)
             )
 

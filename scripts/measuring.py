@@ -35,6 +35,7 @@ class Setup(NamedTuple):
     python: str
     checkout: Path = ROOT
     cache: str = ""  # a folder; empty for none
+    kernels: bool = True  # whether Numba has the kernels of earlier runs
     cores: int | None = None
     from_jax: bool = False  # whether the clock starts once JAX is imported
     timeout: float = 600
@@ -72,6 +73,7 @@ def run(case: str, setup: Setup, files: dict[str, bytes] | None = None) -> Proce
     environment = os.environ | {"PYTHONPATH": path, "CEM_JAX_CACHE": setup.cache}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        environment |= {} if setup.kernels else {"NUMBA_CACHE_DIR": str(folder / "kernels")}
         for file, content in (files or {}).items():
             (folder / file).write_bytes(content)
         command, start = [*pin, setup.python, *_arguments(case, setup.from_jax)], time.time()

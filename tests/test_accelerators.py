@@ -21,7 +21,7 @@ EVERYTHING = (
 PROBLEMS = {
     "bounds": {"conj": 41, "n": 12},
     "quotients": {"conj": 41, "space": "quotients"},
-    "trees": {"claim": "adjacency_eigenvalue(1) + matching_number >= 5", "n": 12, "space": "trees"},
+    "trees": {"minimize": "adjacency_eigenvalue(1) + matching_number", "n": 12, "space": "trees"},
     "bipartite": {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 12, "space": "bipartite"},
     "digraphs": {"maximize": "adjacency_eigenvalue(1) + wiener", "n": 8, "space": "digraphs"},
     "invariants": {"maximize": EVERYTHING, "n": 8},

@@ -90,7 +90,7 @@ def test_tabu_search_reaches_a_colouring_and_stops_there(avoid, n):
 
 
 def test_who_restarts():
-    space, rng = next(first_family(maximize="edges", n=5).spaces), np.random.default_rng(0)
+    space, rng = next(first_family(maximize="edges", n=5, space="graphs").spaces), np.random.default_rng(0)
     walkers = Walkers(space, np.zeros((space.length, 4), np.uint8), 1)
     walkers.moved(walkers.positions._replace(best=np.array([5.0, 9.0, 0.0, 1.0])), 1)
     spent, tight = np.eye(4, dtype=bool)[[1, 2]]
@@ -108,7 +108,7 @@ def test_who_restarts():
 
 @pytest.mark.parametrize(("comparable", "turns"), [(False, 150), (True, 200)])
 def test_the_leading_family_gets_more_work_only_where_scores_compare(comparable, turns):
-    family = first_family(maximize="edges", n=9)
+    family = first_family(maximize="edges", n=9, space="graphs")
     space = next(family.spaces)
     scheduler = Scheduler([replace(family, spaces=iter([space])) for _ in range(2)], comparable)
     leader, other = scheduler.next(2, 1.0)
@@ -129,7 +129,7 @@ def test_the_hybrids_networks_take_turns_start_walkers_and_restart(tune, monkeyp
     tune(RESTARTS, patience=1, from_best=0)
     restarted, restart = [], Networks.restart
     monkeypatch.setattr(Networks, "restart", lambda *a: (restarted.append(a[1].sum()), restart(*a)))
-    plan, options = planned(maximize="wiener", n=7, space="trees", hidden=[4])
+    plan, options = planned(maximize="wiener", n=7, space="graphs", symmetry="none", hidden=[4])
     hybrid = Hybrid(plan, options, 0)
     hybrid.init(0, {})
     turns, offers_taken = [], 0

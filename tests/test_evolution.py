@@ -15,6 +15,7 @@ from cem_jax.rows import pack, unpack
 from cem_jax.spaces import catalogue
 from cem_jax.spaces.describing import describe
 from cem_jax.spaces.evolving import CELLS, LARGEST
+from cem_jax.spaces.symmetry import cycle_types, with_sides
 
 
 def matrix(graph):
@@ -208,3 +209,22 @@ def test_a_seed_repeats_whatever_was_searched_before():
     search("radius * max_degree <= 90")
     again = search("min(radius, max_degree) <= 7", seed=3)
     assert (first.graph6, first.evaluations) == (again.graph6, again.evaluations)
+
+
+def test_a_predicate_is_refuted_by_a_graph_that_no_catalogue_holds():
+    result = search("is_hamiltonian", subject_to="is_bipartite; is_regular; min_degree == 3", n="8-24")
+    assert result.found and nx.is_bipartite(result.graph) and {d for _, d in result.graph.degree} == {3}
+    assert not any(len(cycle) == result.n for cycle in nx.simple_cycles(result.graph))
+
+
+def test_symmetries_of_bipartite_graphs_keep_both_sides():
+    dealt = [pair for symmetry in cycle_types(12) for pair in with_sides(symmetry)]
+    assert ("2x6", 6) in [(symmetry.name, side) for symmetry, side in dealt]
+    for symmetry, side in dealt:
+        (image,) = symmetry.generators
+        assert 0 < side < 12 and set(image[:side]) == set(range(side)) and set(image) == set(range(12))
+
+
+def test_the_papers_method_refuses_templates():
+    with pytest.raises(cem_jax.InputError, match="does not search templates"):
+        search("edges <= n", space="templates", method="cem")

@@ -61,7 +61,7 @@ def test_smallest_tries_trees_at_every_order():
         n="5-17",
         smallest=True,
         space="auto",
-        generations=150,
+        generations=30,
         models=8,
     )
     assert result.n == 13

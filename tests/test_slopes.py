@@ -134,7 +134,7 @@ def test_a_cubic_graph_is_found_among_all_graphs():
 
 @pytest.mark.parametrize("target", [None, 2.5])
 def test_breaking_ties_shows_in_no_score(target):
-    result = search(minimize="diameter", subject_to="max_degree <= 3", n=10, target=target, generations=150)
+    result = search(minimize="diameter", subject_to="max_degree <= 3", n=10, target=target, generations=70)
     assert nx.is_isomorphic(result.graph, nx.petersen_graph())
     assert (result.score, result.rank, np.nanmin(result.history.scores)) == (2, -2, 2)
     assert not np.nansum(result.history.scores % 1)

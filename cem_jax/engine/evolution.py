@@ -4,16 +4,14 @@ Their walkers only bring graphs to start from, and carry off the best of each tu
 """
 
 import contextlib
-import contextvars
 import functools
 import weakref
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from cem_jax import clock
+from cem_jax import clock, threads
 from cem_jax.engine import hosts
 from cem_jax.engine.breeder import Breeder, Brood
 from cem_jax.engine.protocols import Candidate, Spent, Walk
@@ -115,7 +113,7 @@ class Evolution(Walk):
                 functools.partial(self._turn, walkers, key, EVOLUTION.turn * work, goal, hurry)
                 for walkers, key in zip(models, keys)
             ]
-            return _together(tasks) if self._appraiser.threads else [task() for task in tasks]
+            return threads.together(tasks) if self._appraiser.threads else [task() for task in tasks]
 
         spent = _deliver(models, hosts.from_leader(turns))
         self._work += spent.work.sum()
@@ -153,14 +151,3 @@ class Evolution(Walk):
                 if clock.expired():
                     break
         return _Report(best_words, best, evaluations, breeder.work - start)
-
-
-@functools.cache
-def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(EVOLUTION.models - 1)
-
-
-def _together(tasks: list[Callable[[], _Report]]) -> list[_Report]:
-    """The other threads see this one's clock."""
-    others = [_threads().submit(contextvars.copy_context().run, task) for task in tasks[1:]]
-    return [tasks[0](), *(other.result() for other in others)]

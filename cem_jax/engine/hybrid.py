@@ -59,13 +59,13 @@ class Hybrid(Method):
         """The networks stay in their space until each has had a life there, then move to the leading one."""
         from cem_jax.engine import networks  # flax is slow to import, and most searches end before this
 
-        on_devices = [trial for trial in self._local.scheduler.trials if trial.space.encoding]
+        on_devices = [trial for trial in self._local.scheduler.trials if trial.family.score]
         if not (leader := max(on_devices, key=lambda trial: trial.work, default=None)):
             self._credit = -HYBRID.head_start
             return
         learning, models = self._settings.learning, self._settings.model_count
         space, score = leader.space, leader.family.score
-        if leader is not self._trial:
+        if score and leader is not self._trial:
             if networks.misfit([space], learning, models) or not networks.fuses(score, space, learning):
                 self._credit = -HYBRID.head_start
                 return

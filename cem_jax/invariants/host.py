@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cem_jax import clock
+from cem_jax import clock, threads
 from cem_jax.errors import InputError
 from cem_jax.functions import as_float, call
 from cem_jax.invariants.forms import MATRICES, entry
@@ -300,12 +300,5 @@ def _symmetries(pattern: Pattern) -> float:
     return HostGraphs(rows[None], np.array([pattern.order]), _SLICE).kernel("induced_copies", rows)[0]
 
 
-@functools.cache
-def _thread_pools() -> Any:
-    import threadpoolctl
-
-    return threadpoolctl.ThreadpoolController()
-
-
 def _one_thread(size: int) -> Any:
-    return _thread_pools().limit(limits=1, user_api="blas") if size >= _THREADED else contextlib.nullcontext()
+    return threads.one_blas_thread() if size >= _THREADED else contextlib.nullcontext()

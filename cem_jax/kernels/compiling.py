@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba import types
 
-from cem_jax import clock
+from cem_jax import clock, threads
 
 Kernel = Callable[[np.ndarray, int, np.ndarray, np.ndarray, np.ndarray], None]
 
@@ -40,7 +40,7 @@ def compiled(function: Callable[..., Any], signature: Any) -> Any:
         dispatcher = numba.njit(error_model="numpy", nogil=True)(function)
         with contextlib.suppress(RuntimeError):  # there is no folder to write to
             dispatcher.enable_caching()
-        dispatcher.compile(signature)
+        threads.interruptibly(dispatcher.compile, signature)
         dispatcher.disable_compile()
         return dispatcher
 
@@ -48,7 +48,7 @@ def compiled(function: Callable[..., Any], signature: Any) -> Any:
 @functools.cache
 def _pointer(kernel: Kernel) -> Any:
     dispatcher = compiled(kernel, _KERNEL)
-    pointer = types.CompileResultWAP(dispatcher.overloads[_KERNEL.args])
+    pointer: Any = types.CompileResultWAP(dispatcher.overloads[_KERNEL.args])
     pointer._numba_type_ = types.FunctionType(_KERNEL)  # or Numba would work it out at every call
     return pointer
 

@@ -12,7 +12,8 @@ from cem_jax.kernels.sets import Set, below, empty, first, get, intrinsic, put, 
 Rows = np.ndarray
 
 # No move allocates, and without reference counts they compile and run faster.
-move: Callable[[Any], Any] = numba.njit(**INNER | {"_nrt": False})
+_OPTIONS: dict[str, Any] = INNER | {"_nrt": False}
+move: Callable[[Any], Any] = numba.njit(**_OPTIONS)
 
 
 @intrinsic

@@ -61,12 +61,12 @@ def _all_eigenvalues(matrix: str) -> tuple[Cost, ...]:
 
 def _easy(name: str, definition: str, scope: Scope = "graph") -> Invariant:
     """One that takes a few passes over the graph."""
-    return Invariant(name, definition, scope, cost=(Cost(name, 5, 2),))
+    return Invariant(name, definition, scope, cost=(Cost(name, 12, 2),))
 
 
 def _hard(name: str, definition: str, scope: Scope = "graph") -> Invariant:
     """One that is NP-hard."""
-    return Invariant(name, definition, scope, cost=(Cost(name, 0.5, 3.2),), budgeted=True)
+    return Invariant(name, definition, scope, cost=(Cost(name, 0.1, 4),), budgeted=True)
 
 
 def _of_set(name: str, definition: str, whole: bool = True) -> Invariant:
@@ -129,7 +129,7 @@ _RECORDS = (
         "induced_copies",
         "The induced subgraphs that are isomorphic to GRAPH",
         argument="GRAPH",
-        cost=(Cost("induced_copies", 0.5, 3.2),),
+        cost=(Cost("induced_copies", 30, 2),),
     ),
     Invariant(
         "spanning_trees", "The number of spanning trees", cost=_all_eigenvalues("laplacian"), whole=False

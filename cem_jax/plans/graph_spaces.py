@@ -21,7 +21,7 @@ from cem_jax.spaces.groups import group_actions
 from cem_jax.spaces.orbits import OrbitSpace
 from cem_jax.spaces.quotients import CELLS, QuotientSpace
 from cem_jax.spaces.space import Space
-from cem_jax.spaces.symmetry import Symmetry, cycle_types, orbits
+from cem_jax.spaces.symmetry import Symmetry, cycle_types, orbits, with_sides
 from cem_jax.spaces.trees import TreeSpace
 
 
@@ -33,6 +33,7 @@ class Shares:
     bipartite: tuple[float, int] = (0.2, 0)
     cycle_types: tuple[float, int] = (0.3, 1)
     groups: tuple[float, int] = (0.15, 12)
+    sided: float = 0.15  # of those two shares, for bipartite graphs with a symmetry among all graphs
     trees: tuple[float, int] = (0.15, 12)
     small_quotients: tuple[float, int] = (0.6, 5)  # of graphs up to `largest`
     quotients: tuple[float, int] = (2.0, 9)
@@ -117,6 +118,13 @@ class GraphSpaces:
                 builders.append((lambda n: map(self._orbit_space, group_actions(n, rng)), SHARES.groups))
         if everything or self._kind == "bipartite":
             builders.append((self._bipartite, SHARES.bipartite))
+            if self._symmetry == "auto":
+                weight = SHARES.sided if everything else 1
+                for symmetries, (share, delay) in (
+                    (cycle_types, SHARES.cycle_types),
+                    (lambda n: group_actions(n, rng), SHARES.groups),
+                ):
+                    builders.append((functools.partial(self._sided, symmetries), (weight * share, delay)))
         if everything or self._kind == "trees":
             builders.append((self._trees, SHARES.trees))
 
@@ -164,6 +172,10 @@ class GraphSpaces:
             functools.partial(self._orbit_space, symmetry),
             sorted(sides, key=lambda side: abs(order - 2 * side)),
         )
+
+    def _sided(self, symmetries: Callable[[int], Iterator[Symmetry]], order: int) -> Iterator[Space]:
+        """Bipartite graphs with a symmetry that keeps both sides."""
+        return (self._orbit_space(*pair) for symmetry in symmetries(order) for pair in with_sides(symmetry))
 
     def _trees(self, order: int) -> Iterator[Space]:
         yield TreeSpace(self._size(order), order)

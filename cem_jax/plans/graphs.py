@@ -50,7 +50,7 @@ def graph_plan(
         quotients, flat = score.quotients, score.flat
         spaces = GraphSpaces(options, lambda order: score, score.cost_at, quotients)
         if options.space == "templates" or (spaces.free and options.space in ("auto", "trees", "bipartite")):
-            host = HostSpaces(score, options, finds or Finds(), quotients)
+            host = HostSpaces(score, options.space == "templates", finds or Finds())
 
     scale = _scale(problem, flat)
     if scale.open_ended and (options.smallest or options.n is None):

@@ -1,7 +1,7 @@
 """The families that run on the host alone, and whether they or those of the devices go first."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from cem_jax.engine.protocols import Patience
 from cem_jax.engine.shrinking import shrink
 from cem_jax.engine.tuning import EVOLUTION
 from cem_jax.notation import vocabulary
-from cem_jax.options import PlanOptions
 from cem_jax.scores.appraiser import FormulaAppraiser
 from cem_jax.scores.formulas import FormulaScore
 from cem_jax.spaces import catalogue
@@ -31,27 +30,23 @@ class Shares:
     margin: int = 2  # orders above the wanted ones that a population may pass through
 
     # Each side compiles for some seconds before it starts, so the likelier one has these turns to itself.
-    host_alone: int = 150
+    host_alone: int = 100
     devices_alone: int = 400
-    unfused: float = 0.2  # of their usual shares, for the devices' families where a formula does not fuse
+    before_catalogue: int = 60  # for an objective, whose best graph is seldom a known one
+    second: float = 0.15  # of the usual shares, for populations that go second and devices that cannot fuse
 
 
 SHARES = Shares()
 
 
 class HostSpaces:
-    """`in_degrees` says whether the formulas name only what a quotient determines."""
-
-    def __init__(self, score: FormulaScore, options: PlanOptions, finds: Finds, in_degrees: bool):
-        problem = score.problem
-        self._appraiser, self._finds = FormulaAppraiser(score), finds
-        self._only_templates = options.space == "templates"
-        self._fuses = score.batched
-        # The devices are far quicker on what they can fuse, and at their best on objectives and on degrees.
-        sides = (side for limit in problem.constraints for side in (limit.left, limit.right))
+    def __init__(self, score: FormulaScore, only_templates: bool, finds: Finds):
+        self._appraiser, self._finds, self._only_templates = FormulaAppraiser(score), finds, only_templates
+        self._fuses, self._claim = score.batched, score.problem.role == "claim"
+        sides = (side for limit in score.problem.constraints for side in (limit.left, limit.right))
         narrow = any(invariant.name != "n" for invariant in vocabulary.invariants_in(*sides))
-        self._first = not self._fuses or (problem.role == "claim" and (narrow or not in_degrees))
-        self._shrinks = problem.role == "claim"
+        # The devices are far quicker on what they can fuse, and at their best on objectives and on quotients.
+        self._first = only_templates or not self._fuses or (self._claim and (narrow or not score.quotients))
 
     def joining(self, plan: Plan) -> Plan:
         return replace(
@@ -62,36 +57,30 @@ class HostSpaces:
         )
 
     def _shrink(self, matrix: np.ndarray, orders: range, threshold: float) -> np.ndarray:
-        wanted = self._shrinks and len(matrix) <= LARGEST
+        wanted = self._claim and len(matrix) <= LARGEST
         return shrink(matrix, self._appraiser, threshold, orders.start) if wanted else matrix
 
     def _families(
         self, plan: Plan, orders: range, rng: np.random.Generator, patience: Patience
     ) -> list[Family]:
         if self._only_templates:
-            return list(self._populations(orders, 0, []))
+            return list(self._populations(orders, []))
         others = plan.families(orders, rng, patience)
         if orders.start > LARGEST:
             return others
-        makers = [
-            catalogue.small,
-            catalogue.well_known,
-            *(lambda s=shelf: s for shelf in self._finds.shelves),
-        ]
-        makers.append(catalogue.large)
-        lookup, turns = Lookup(self._appraiser, orders), len(makers)
+        finds = self._finds.shelves
+        lookup = Lookup(self._appraiser, orders)
+        start = 0 if self._first or self._claim else SHARES.before_catalogue
+        turns = 0 if start else catalogue.SHELVES + len(finds)
         host_waits, devices_wait = (0, SHARES.host_alone) if self._first else (SHARES.devices_alone, 0)
-        share = 1 if self._fuses else SHARES.unfused
+        populations = self._populations(orders, lookup.seen) if orders[-1] > catalogue.COMPLETE else ()
         return [
-            Family((make() for make in makers), None, lookup),
-            *self._populations(orders, turns + host_waits, lookup.seen),
-            *(
-                replace(own, share=share * own.share, delay=own.delay + turns + devices_wait)
-                for own in others
-            ),
+            Family(catalogue.shelves(finds), None, lookup, delay=start),
+            *_postponed(populations, turns + host_waits, 1 if self._first else SHARES.second),
+            *_postponed(others, turns + devices_wait, 1 if self._fuses else SHARES.second),
         ]
 
-    def _populations(self, orders: range, delay: int, seeds: list[Brood]) -> Iterator[Family]:
+    def _populations(self, orders: range, seeds: list[Brood]) -> Iterator[Family]:
         walk = Evolution(self._appraiser, orders, seeds)
         top = min(LARGEST, orders[-1] + SHARES.margin)
         count = EVOLUTION.styles_at_once
@@ -102,4 +91,8 @@ class HostSpaces:
             kinds += [((max(large[0], orders.start + SHARES.margin), *large[1:]), False)] * (top > small[0])
         for (largest, share, later), templates in kinds:
             spaces = [EvolvingSpace(min(top, largest), templates, variant) for variant in range(count)]
-            yield Family(iter(spaces), None, walk, share, delay + later, count)
+            yield Family(iter(spaces), None, walk, share, later, count)
+
+
+def _postponed(families: Iterable[Family], turns: int, share: float) -> list[Family]:
+    return [replace(own, share=share * own.share, delay=turns + own.delay) for own in families]

@@ -19,7 +19,8 @@ from cem_jax.scores.formulas import FormulaScore
 
 _CLASSES = {"trees": "is_tree", "bipartite": "is_bipartite"}
 _SHELF_BUDGET = 1e6  # nanoseconds for one invariant of one graph of the catalogue
-_N, _EDGES = Call("n"), Call("edges")
+_SHELF_COST = 50.0  # and a guess at what scoring one takes, for each pair of vertices
+_N, _EDGES, _DIAMETER = Call("n"), Call("edges"), expand(Call("diameter"))
 _DEGREES = (expand(Call("min_degree")), expand(Call("max_degree")))
 _WHOLE_STEPS, _REAL_STEPS = 12, 2  # whole values have a niche each up to the first; others, so many an octave
 
@@ -37,26 +38,25 @@ class FormulaAppraiser(Appraiser):
         if isinstance(subject, Comparison) and sides != (smooth := list(map(_smoothed, sides))):
             stated = Comparison(smooth[0], subject.operator, smooth[1])
             self._smooth = replace(score, problem=replace(problem, subject=stated))
+        self._two_sided = len(sides) == 2 and 0 not in sides
         terms = list(dict.fromkeys(term for side in sides for term in _terms(side) if term != _N))
-        self._traits = (
-            terms,
-            [_EDGES],
-            _DEGREES,
-            [term for term in terms if is_whole(term) and not _grows(term)],
-        )
+        kinds = [term for term in terms if is_whole(term) and not _grows(term)]
+        # A predicate that holds says no more. But the harder it was to confirm, the nearer it is to failing.
+        flat = bool(terms) and all(map(vocabulary.is_condition, terms))
+        self._by_effort = flat and any(own.budgeted for own in vocabulary.invariants_in(*terms))
+        self._traits = ([*_DEGREES, _DIAMETER] if flat else terms, [_EDGES], _DEGREES, kinds)
 
     def __call__(self, rows: np.ndarray, orders: np.ndarray, budget: float, thorough: bool) -> Appraisal:
-        graphs = HostGraphs(
-            rows, orders, budget, self._score.lenient, connected=self.connected and not thorough
-        )
-        return self._appraise(graphs, thorough)
+        trusted = self.connected and not thorough
+        return self._appraise(HostGraphs(rows, orders, budget, self._score.lenient, trusted), thorough)
 
     def of_shelf(self, shelf: Any) -> Appraisal:
         if self._own:  # the user's function is not for other claims, nor for graphs outside the class
             return self._appraise(HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET), thorough=False)
-        graphs = shelf.measured = shelf.measured or HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET)
+        shelf.measured = shelf.measured or HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET)
+        seen = self._appraise(shelf.measured, thorough=True)
         # The work is that of other claims too, and a search must not depend on those.
-        return self._appraise(graphs, thorough=True)._replace(work=50.0 * shelf.orders**2)
+        return seen._replace(work=_SHELF_COST * shelf.orders**2, slope=seen.slope * (not self._by_effort))
 
     @np.errstate(all="ignore")
     def _appraise(self, graphs: HostGraphs, thorough: bool) -> Appraisal:
@@ -68,16 +68,23 @@ class FormulaAppraiser(Appraiser):
         if len(wanted):
             if len(wanted) < count:
                 value = HostEvaluator(graphs := graphs.take(wanted))
-            before = graphs.work.copy()
-            score, (left, right) = self._score.conclusion(value), self._score.sides(value)
-            slope = np.nan_to_num(self._smooth.conclusion(value)) if self._smooth else 0
-            relative = score / np.maximum(np.abs(left) + np.abs(right), 1e-9) if np.any(right) else score
-            for row, figure in zip(figures, (score, relative, slope, value(_EDGES))):
+            for row, figure in zip(figures, self._figures(value, graphs)):
                 row[wanted] = figure
             for row, terms in zip(traits, self._traits):
                 row[wanted] = _hashed([_coarsely(value(term), is_whole(term)) for term in terms])
-            work[wanted] += graphs.work - before
-        return Appraisal(figures[0], violation, *figures[1:], traits[:-1], traits[-1], work)
+            work[wanted] = graphs.work
+        score, relative, slope, edges = figures
+        return Appraisal(score, violation, relative, slope, edges, traits[:-1], traits[-1], work)
+
+    def _figures(self, value: HostEvaluator, graphs: HostGraphs) -> tuple[Any, ...]:
+        """The score, the relative score, the slope and the edges."""
+        before = graphs.work.copy()
+        score, (left, right) = self._score.conclusion(value), self._score.sides(value)
+        relative = score / np.maximum(np.abs(left) + np.abs(right), 1e-9) if self._two_sided else score
+        slope = np.nan_to_num(self._smooth.conclusion(value)) if self._smooth else 0
+        if self._by_effort:
+            slope = np.log1p((graphs.work - before) / graphs.n**2)
+        return score, relative, slope, value(_EDGES)
 
 
 def _terms(expression: Expression) -> Iterator[Expression]:
@@ -113,7 +120,7 @@ def _smoothed(expression: Expression) -> Expression:
     return expression
 
 
-def _coarsely(values: np.ndarray, whole: bool) -> np.ndarray:
+def _coarsely(values: Any, whole: bool) -> np.ndarray:
     steps = _WHOLE_STEPS * np.arcsinh(values / 3) if whole else _REAL_STEPS * np.log2(np.abs(values) + 1e-6)
     return np.rint(np.where(np.isfinite(steps), steps, -1)).astype(int)
 

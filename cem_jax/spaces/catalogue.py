@@ -14,7 +14,9 @@ from cem_jax.spaces.space import HostSpace
 
 Named = tuple[str, nx.Graph]
 
-_TREES = range(8, 12)  # the orders of which every tree is listed; the atlas has every graph below them
+SHELVES = 3  # beside those of finds
+COMPLETE = 7  # the order up to which the atlas has every graph
+_TREES = range(COMPLETE + 1, 12)  # the orders of which every tree is listed
 _SMALL = 30  # vertices of the well-known graphs that are tried first
 _FINDS_A_SHELF, _SHELVES_OF_FINDS = 32, 16  # older finds are forgotten, so that time and memory stay flat
 
@@ -94,6 +96,14 @@ class Finds:
             self._shelves.pop()
         self._groups[-1].append(matrix)
         self._shelves.append(Shelf("earlier finds", self._groups[-1]))
+
+
+def shelves(finds: Sequence[Shelf]) -> Iterator[Shelf]:
+    """The smaller graphs first, since a small witness is the better one."""
+    yield small()
+    yield well_known()
+    yield from finds
+    yield large()
 
 
 @functools.cache

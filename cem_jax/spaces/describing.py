@@ -14,7 +14,7 @@ class _Path(NamedTuple):
     """Vertices of degree at most 2, between one or two others."""
 
     ends: list[int]
-    count: int
+    length: int
 
 
 def describe(matrix: np.ndarray) -> dict[str, Any]:
@@ -80,10 +80,10 @@ def _as_cells(graph: nx.Graph, cells: list[list[int]], paths: list[_Path]) -> st
     def placed(path: _Path) -> str:
         one, *others = sorted({letter[v] for v in path.ends})
         if len(path.ends) == 1:
-            return f"{_path(path.count)} attached to {one}"
+            return f"{_path(path.length)} attached to {one}"
         if not others and len(set(path.ends)) == 2:  # its one vertex is joined to both of a cell
             return f"a vertex joined to {one}"
-        return f"{_path(path.count)} from {one} to {others[0] if others else one}"
+        return f"{_path(path.length)} from {one} to {others[0] if others else one}"
 
     pairs = [
         letter[a[0]] + letter[b[0]] for a, b in itertools.combinations(cells, 2) if graph.has_edge(a[0], b[0])

@@ -1,5 +1,6 @@
 """Groups of permutations that a graph is asked to keep, and the cycle types worth trying."""
 
+import itertools
 import math
 import re
 from collections import Counter
@@ -9,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cem_jax.errors import InputError
+
+_DEALS, _DEALS_SEEN = 3, 500  # of a symmetry's orbits to two sides: those tried, and those compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,24 @@ def cycle_types(order: int) -> Iterator[Symmetry]:
                     oddity = fixed + 2 * len(short) + abs(math.log2(count / 2))
                     ranked.append((oddity, (length,) * count + short))
     yield from (cycles(lengths, order) for _, lengths in sorted(ranked))
+
+
+def with_sides(symmetry: Symmetry) -> Iterator[tuple[Symmetry, int]]:
+    """Ways to deal its orbits to two sides, the evenest first.
+
+    Each is the symmetry, renumbered so that one side comes first, and the size of that side.
+    """
+    least = orbits(symmetry.generators)
+    leaders, sizes = np.unique(least, return_counts=True)
+    alike = [leaders[sizes == size] for size in np.unique(sizes)]
+    deals = itertools.islice(itertools.product(*(range(len(own) + 1) for own in alike)), _DEALS_SEEN)
+    # Taking the other orbits of each size would only swap the sides.
+    kept = (deal for deal in deals if deal <= tuple(len(own) - count for own, count in zip(alike, deal)))
+    sides = [np.isin(least, np.concatenate([own[:k] for own, k in zip(alike, deal)])) for deal in kept]
+    sides = sorted(filter(np.any, sides), key=lambda side: abs(len(least) - 2 * side.sum()))
+    for side in sides[:_DEALS]:
+        vertices = np.argsort(~side, kind="stable")
+        yield Symmetry(symmetry.name, np.argsort(vertices)[symmetry.generators[:, vertices]]), int(side.sum())
 
 
 def subgroups(symmetry: Symmetry) -> list[Symmetry]:
