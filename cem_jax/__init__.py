@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cem_jax.running import Interrupted as Interrupted
     from cem_jax.verifying import verify as verify
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Names are imported when first used, so that checking a file never waits for JAX.
 _HOMES = {

@@ -30,15 +30,11 @@ class Breeder:
         style = style._replace(relative=style.relative != space.templates)
         self._population = Population(space.order, orders, style, coarse=space.templates)
         self._seen = np.zeros(EVOLUTION.remembered, int)
-        shares, counts = (
-            EVOLUTION.template_moves if space.templates else EVOLUTION.moves,
-            np.diff(moves.KINDS),
-        )
+        shares = EVOLUTION.template_moves if space.templates else EVOLUTION.moves
+        counts = np.diff(moves.KINDS)
         self._prior = np.repeat(shares / counts, counts)
-        self._gains, self._costs = (
-            np.ones(len(moves.Move)),
-            np.full(len(moves.Move), EVOLUTION.cost_of_a_gain),
-        )
+        self._gains = np.ones(len(moves.Move))  # each move's record
+        self._costs = EVOLUTION.cost_of_a_gain * self._gains
         self.work = self._work_at_gain = self._progress = 0.0
 
     def stalled(self) -> bool:
@@ -98,11 +94,13 @@ class Breeder:
     def _learn(self, kinds: np.ndarray, gains: np.ndarray, costs: np.ndarray) -> None:
         """Credits each child's moves. So those that keep the class prevail, however the class is spelt."""
         children, steps = np.nonzero(kinds >= 0)
-        kinds, count, fading = kinds[children, steps], len(moves.Move), 1 - EVOLUTION.memory
-        self._gains += np.bincount(kinds, gains[children], count) - fading * (self._gains - 0.1)
-        self._costs += np.bincount(kinds, costs[children], count) - fading * (
-            self._costs - EVOLUTION.cost_of_a_gain
-        )
+        kinds, count = kinds[children, steps], len(moves.Move)
+        # A record fades toward a rate that makes a neglected move worth another try.
+        fading = 1 - EVOLUTION.memory
+        self._gains += fading * (EVOLUTION.gain_of_a_tie - self._gains)
+        self._costs += fading * (EVOLUTION.cost_of_a_gain - self._costs)
+        self._gains += np.bincount(kinds, gains[children], count)
+        self._costs += np.bincount(kinds, costs[children], count)
 
 
 def _by_size(orders: np.ndarray) -> list[np.ndarray]:

@@ -139,10 +139,10 @@ class Evolution(Walk):
         best, evaluations = np.full(EVOLUTION.reported, -np.inf), 0
         with contextlib.suppress(clock.Expired):
             while breeder.work - start < work and not (hurry and best.max() >= goal):
-                adopting = newcomers.size and not evaluations
-                broods = (
-                    [breeder.adopt(newcomers, budget, goal)] if adopting else breeder.step(rng, budget, goal)
-                )
+                if newcomers.size and not evaluations:
+                    broods = [breeder.adopt(newcomers, budget, goal)]
+                else:
+                    broods = breeder.step(rng, budget, goal)
                 for rows, orders, seen in broods:
                     numbers, scores = _leading(seen, orders, self._orders, goal)
                     if scores.max() >= min(best.max(), goal):

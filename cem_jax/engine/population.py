@@ -13,6 +13,10 @@ from cem_jax.engine.tuning import EVOLUTION
 from cem_jax.rows import WORDS
 from cem_jax.scores.appraisal import Appraisal
 
+_NEGLIGIBLE = 1e-3  # as a share
+# A slope counts for so little beside a score, an edge for less still, and rounding for nothing.
+_TIE_WEIGHT, _EDGE_WEIGHT, _NOISE = 1e-6, 1e-9, 1e-12
+
 
 class Style(NamedTuple):
     """How one population tells graphs apart."""
@@ -49,14 +53,14 @@ class Population:
         places = np.where(inside, hashed, self._inside + 2 * band + (seen.score >= goal))
         merit = seen.relative if self._style.relative else seen.score
         fitness = np.where(inside, merit, -seen.violation)
-        tie = np.where(inside, seen.slope + 1e-9 * self._style.edges * seen.edges, 0)
+        tie = np.where(inside, seen.slope + _EDGE_WEIGHT * self._style.edges * seen.edges, 0)
         fitness = np.where(np.isnan(seen.score) & inside | (orders > self.rows.shape[1]), -np.inf, fitness)
         places[np.isneginf(fitness)] = 0
 
-        level = np.abs(fitness - self._fitness[places]) <= 1e-9 * np.abs(fitness)
+        level = np.abs(fitness - self._fitness[places]) <= _NOISE * np.abs(fitness)
         level &= np.isfinite(fitness)
-        better = np.where(level, tie > self._tie[places] + 1e-12, fitness > self._fitness[places])
-        taken = np.flatnonzero(better | level & (tie >= self._tie[places] - 1e-12))
+        better = np.where(level, tie > self._tie[places] + _NOISE, fitness > self._fitness[places])
+        taken = np.flatnonzero(better | level & (tie >= self._tie[places] - _NOISE))
         taken = taken[np.lexsort((tie[taken], fitness[taken]))]  # of several for one place, the last stays
         at, width = places[taken], min(rows.shape[1], self.rows.shape[1])
         self.rows[at, :width], self.orders[at] = rows[taken, :width], orders[taken]
@@ -74,34 +78,39 @@ class Population:
         return float(self._peaks[np.isfinite(self._peaks)].sum())
 
     def chances(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """The places in use, each one's chance to be a parent, and the mean cost of a child.
-
-        A graph's share of the time falls with its rank, overall and within its order, and with its tries.
-        """
+        """The places in use, each one's chance to be a parent, and the mean cost of a child."""
         places = np.flatnonzero(self.orders)
-        orders, inside = self.orders[places], places < self._inside
-        fitness = self._fitness[places] + 1e-6 * self._tie[places]
-        band = self._band(orders)
-        overall = _ranks(fitness, np.where(inside, 0, 1 + (places - self._inside) % 2))
-        within = np.where(inside, _ranks(fitness, 2 * band + inside), 1)
-        shares = 1 / (overall * within) ** EVOLUTION.greed
-        if inside.any():
-            shares[inside] += (
-                EVOLUTION.kinds * shares[inside].sum() * _by_kind(fitness[inside], self._kind[places[inside]])
-            )
-        nearness = np.minimum(orders / self._wanted.start, 1) ** EVOLUTION.pull_of_orders
-        cost = self._cost[places] + _making(orders)
-        weights = nearness * shares / (1 + self._tries[places] / EVOLUTION.tries)
-        # An order that has a graph in the class needs no other way in, unless that graph would be a witness.
-        needless = ~inside & ((places - self._inside) % 2 == 0) & np.isin(band, band[inside])
-        weights[needless] *= 1e-3
-        weights /= cost
-        if inside.any() and not inside.all():
-            time = weights * cost
-            share = EVOLUTION.outside if (~needless & ~inside).any() else 1e-3
-            weights[~inside] *= share * time[inside].sum() / time[~inside].sum()
+        inside, outside = places[places < self._inside], places[places >= self._inside]
+        shares = [self._shares_inside(inside), self._shares_outside(outside, inside)]
+        cost = self._cost[places] + _making(self.orders[places])
+        weights = np.concatenate(shares) / cost
         weights /= weights.sum()
         return places, weights, float(weights @ cost)
+
+    def _shares_inside(self, places: np.ndarray) -> np.ndarray:
+        """Of the time, in sum 1. A graph's falls with its ranks: overall, in its order, and in its kind."""
+        if not len(places):
+            return np.zeros(0)
+        fitness = self._fitness[places] + _TIE_WEIGHT * self._tie[places]
+        shares = 1 / (_ranks(fitness) * _ranks(fitness, self._band(self.orders[places])))
+        shares = (shares / shares.sum() + _by_kind(fitness, self._kind[places])) * self._promise(places)
+        return shares / shares.sum()
+
+    def _shares_outside(self, places: np.ndarray, inside: np.ndarray) -> np.ndarray:
+        """An order that has a graph in the class needs no other way in, unless by a would-be witness."""
+        if not len(places):
+            return np.zeros(0)
+        band, refutes = np.divmod(places - self._inside, 2)
+        needed = (refutes == 1) | ~np.isin(band, self._band(self.orders[inside]))
+        shares = (
+            np.where(needed, 1, _NEGLIGIBLE) * self._promise(places) / _ranks(self._fitness[places], refutes)
+        )
+        return shares / shares.sum() * (EVOLUTION.outside if needed.any() else _NEGLIGIBLE)
+
+    def _promise(self, places: np.ndarray) -> np.ndarray:
+        """It falls with the tries that brought no gain, and below the wanted orders."""
+        nearness = np.minimum(self.orders[places] / self._wanted.start, 1) ** EVOLUTION.pull_of_orders
+        return nearness / (1 + self._tries[places] / EVOLUTION.tries)
 
     def tried(self, parents: np.ndarray) -> np.ndarray:
         """Counts a child for each of these places, and gives the work of making each."""
@@ -118,13 +127,14 @@ def _by_kind(fitness: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     _, kinds = np.unique(kinds, return_inverse=True)
     bests = np.full(kinds.max() + 1, -np.inf)
     np.maximum.at(bests, kinds, fitness)
-    shares = _ranks(fitness, kinds) ** -1.5
-    shares /= (np.bincount(kinds, shares) * _ranks(bests, np.zeros(len(bests))))[kinds]
+    shares = _ranks(fitness, kinds) ** -EVOLUTION.greed_in_a_kind
+    shares /= (np.bincount(kinds, shares) * _ranks(bests))[kinds]
     return shares / shares.sum()
 
 
-def _ranks(fitness: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _ranks(fitness: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
     """From 1, the fittest of its group. Equals share the mean of their ranks."""
+    groups = np.zeros(len(fitness)) if groups is None else groups
     order = np.lexsort((-fitness, groups))
     fitness, groups = fitness[order], groups[order]
     starts = np.flatnonzero(np.r_[True, (fitness[1:] != fitness[:-1]) | (groups[1:] != groups[:-1])])

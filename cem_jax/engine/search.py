@@ -139,11 +139,8 @@ class Search:
                 return
             if passed := self._judge.examine(candidate, self.archive.threshold, orders):
                 (matrix, verdict, structure), scale = passed, self.plan.scale
-                score = (
-                    scale.score(verdict.score)
-                    if "shrunk_from" in structure
-                    else scale.untied(candidate.score)
-                )
+                shrunk = "shrunk_from" in structure
+                score = scale.score(verdict.score) if shrunk else scale.untied(candidate.score)
                 structure |= self.plan.describe(matrix)
                 witness = Finding(matrix, verdict, structure, float(score), self._effort_by(watch))
                 if self.accept(witness):

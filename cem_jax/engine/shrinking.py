@@ -43,12 +43,11 @@ def _reductions(joined: np.ndarray, size: int, count: int, rng: np.random.Genera
     apart = -np.linalg.inv(np.diag(degrees + 0.1) - real) if size > 1 else -real
     # Twins are tried as one, or a large cell would leave no tries for the rest.
     odds = 1 / (unlike == 0).sum(1)
-    centres = np.resize(np.argsort(rng.exponential(size=n) / odds)[: int(odds.sum() + 1)], count)
-    how = (
-        np.arange(count) + np.arange(count) // int(odds.sum() + 1)
-    ) % 3  # twins go, a ball goes, or contracts
+    cells, tries = round(odds.sum()), np.arange(count)
+    centres = np.resize(np.argsort(rng.exponential(size=n) / odds)[:cells], count)
+    # 0 deletes the like vertices, 1 the near ones, and 2 contracts those.
+    how = (tries % cells + tries // cells) % 3
     keys = np.where((how == 0)[:, None], unlike[centres], apart[centres] * rng.uniform(0.7, 1, (count, n)))
-    tries = np.arange(count)
     keys[tries, centres] = np.where(how == 2, np.inf, -np.inf)
     ranked = np.argsort(keys, 1)
     graphs = np.repeat(joined[None], count, 0)

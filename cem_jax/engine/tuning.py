@@ -74,8 +74,7 @@ class Evolution:
     coarse_places: int = 509  # and in one of templates
     fine_orders: float = 40  # orders have a band each up to about this,
     coarse_orders: float = 12  # or among templates this
-    greed: float = 1.0  # the power of its ranks by which a graph's share of the time falls
-    kinds: float = 1.0  # the time that is shared by kind, relative to that
+    greed_in_a_kind: float = 1.5  # the power of its rank there by which a graph's share of the time falls
     tries: float = 150  # children without a gain that halve it
     pull_of_orders: float = 6  # below the wanted orders, it falls as this power of the order
     outside: float = 0.2  # the share of the time for graphs that break a constraint

@@ -21,10 +21,5 @@ class Move(IntEnum):
     GROW, SHRINK, FLIP_CELL, TOGGLE_CELLS, STRETCH, SHORTEN, ADD_CELL, ADD_PATH = range(27, 35)
 
 
-KINDS = (
-    Move.ADD,
-    Move.TOGGLE_ORBIT,
-    Move.COPY_BRANCH,
-    Move.GROW,
-    len(Move),
-)  # where each begins, and the end
+# Where each kind begins, and the end.
+KINDS = (Move.ADD, Move.TOGGLE_ORBIT, Move.COPY_BRANCH, Move.GROW, len(Move))

@@ -1,6 +1,6 @@
 """Appraises graphs of different orders by a formula, on the host."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -44,7 +44,12 @@ class FormulaAppraiser(Appraiser):
         # A predicate that holds says no more. But the harder it was to confirm, the nearer it is to failing.
         flat = bool(terms) and all(map(vocabulary.is_condition, terms))
         self._by_effort = flat and any(own.budgeted for own in vocabulary.invariants_in(*terms))
-        self._traits = ([*_DEGREES, _DIAMETER] if flat else terms, [_EDGES], _DEGREES, kinds)
+        self._traits: tuple[Sequence[Expression], ...] = (
+            [*_DEGREES, _DIAMETER] if flat else terms,
+            [_EDGES],
+            _DEGREES,
+            kinds,
+        )
 
     def __call__(self, rows: np.ndarray, orders: np.ndarray, budget: float, thorough: bool) -> Appraisal:
         trusted = self.connected and not thorough
