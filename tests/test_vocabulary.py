@@ -34,6 +34,8 @@ def verdict(subject, graph, *subject_to, role="claim", **invariants):
         ("¬ n < 3 ∨ is_tree ∧ is_regular", "(not (n < 3)) or (is_tree and is_regular)"),
         ("2|n - |edges|| < |where(d = 2)|", "2*abs(n - abs(edges)) < count(where(d == 2))"),
         ("|n - (2|edges|)| < n mod 2", "abs(n - 2*abs(edges)) < n % 2"),
+        ("n mod 2 = 1 + (edges mod 2)", "n % 2 == 1 + edges % 2"),
+        ("radius <= diameter = 2", "radius <= diameter and diameter == 2"),
         ("n > -7 % 3 + 2exp(n)", "n > 2 + 2*exp(n)"),
         ("for_all(k, 1, n, k(k + 1) > 2k)", "for_all(k, 1, n, k*(k + 1) > 2*k) == 1"),
     ],
@@ -78,6 +80,11 @@ def test_formulas_are_shown_as_they_were_written(text):
         ("for_all(k, 1, 1e9, k > 0)", "at most"),
         ("|n - 2|edges| + 1| < 3", "ambiguous"),
         ("n % 2n < 3", "ambiguous"),
+        *((text, "congruence") for text in ("n = 1 mod 4", "n ≠ edges mod 2", "n + 1 mod 2 = 0")),
+        *((text, "hypothesis") for text in ("edges <= 3n - 6 (n >= 3)", "edges < n is_tree")),
+        *((text, "ambiguous") for text in ("is_tree == n > 3", "n < 3 == 1", "n != edges != radius")),
+        *((f"is_tree {word} is_planar", "not a or b") for word in ("=>", "->", "⇒", "<=>", "implies", "if")),
+        ("for_all(e, 1, n, 2e-1 > 0)", "ambiguous"),
         ("n % 3 < 1 % 0", "division by zero"),
         ("n < exp(1000)", "too large"),
         ("induced_copies < 3", "graph name"),
@@ -100,6 +107,9 @@ def test_mistakes(text, message):
         ("neighbors", "neighbours"),
         ("spanning_tree", "spanning_trees"),
         ("N", "n"),
+        ("diameterr", "diameter"),
+        ("clique_numbers", "clique_number"),
+        *((name, None) for name in ("sinh", "log2", "is_irregular", "is_cochordal", "domination_number_2")),
         *((name, None) for name in ("burning_number", "treewidth", "achromatic_number", "edge_mean", "cot")),
         *((name, None) for name in ("roman_domination_number", "edge_cover_number", "chromatic_index")),
     ],
@@ -184,6 +194,14 @@ def test_what_is_not_proved_refutes_nothing(claim, graph, cause):
     assert not found.found and cause in found.statement
 
 
+def test_a_count_may_be_too_large_for_a_float():
+    graph = nx.complete_graph(150)  # by Cayley's formula, it has 150**148 spanning trees
+    assert verdict("spanning_trees < 5", graph).found
+    for claim in ("vertex_max(d + spanning_trees) < 5", "laplacian_sum(spanning_trees) < 5"):
+        assert not verdict(claim, graph).found
+    assert verdict("spanning_trees", graph, role="maximize").statement.endswith(f" = {150**148}")
+
+
 def test_figures_name_the_graph_that_they_are_taken_on():
     figures = verdict("complement(max_degree + edges) < domination_number", PETERSEN).figures
     assert {
@@ -242,7 +260,7 @@ def test_an_own_invariant_may_refuse_a_graph():
         verdict("complement(width) < 0", STAR, width=width)
 
 
-@pytest.mark.parametrize("name", ["radius", "di", "and", "two words", "2x", "", 3])
+@pytest.mark.parametrize("name", ["radius", "di", "and", "neg", "two words", "2x", "", 3])
 def test_bad_names_for_an_own_invariant(name):
     with pytest.raises(InputError, match=r"already has a meaning|cannot name"):
         parse_problem("claim", "n < 3", invariants={name: LEAVES})

@@ -1,6 +1,5 @@
 """Decides whether a graph refutes a claim or reaches a target. Whatever is not proved is no witness."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from cem_jax.checks.graph import Graph
 from cem_jax.checks.intervals import ZERO, Undecided, Undefined
 from cem_jax.checks.own import REJECTED, functions_in, rejects
 from cem_jax.checks.verdict import Verdict
+from cem_jax.functions import as_float
 from cem_jax.notation.printing import show
 from cem_jax.notation.records import Comparison, Expression, GraphProblem
 
@@ -79,15 +79,16 @@ def _check_objective(evaluate: Evaluation, objective: Expression, problem: Graph
             value = evaluate(objective)
     except (Undefined, Undecided) as error:
         return Verdict(None, None, f"the objective is {reason(error)}")
-    if math.isinf(value.middle):
-        return Verdict(None, float(value.middle), "the objective is infinite")
+    if value.infinite:
+        return Verdict(None, value.middle, "the objective is infinite")
+    score = as_float(value.middle)
     if problem.target is None:
         if value.vague:
             return Verdict(None, None, f"the objective is undecided: it lies in {decimals.rounded(value)}")
         shown = decimals.rounded(value, decimals.places_to_separate(value, ZERO))
-        return Verdict("exact", float(value.middle), f"{show(objective)} = {shown}")
+        return Verdict("exact", score, f"{show(objective)} = {shown}")
     reached = Comparison(objective, ">=" if problem.sign > 0 else "<=", problem.target)
     holds, _, statement = compare(evaluate, reached)
     if holds:
-        return Verdict("exact", float(value.middle), statement)
-    return Verdict(None, float(value.middle), f"the target is not reached: {statement}")
+        return Verdict("exact", score, statement)
+    return Verdict(None, score, f"the target is not reached: {statement}")

@@ -16,6 +16,7 @@ from cem_jax.checks.intervals import (
     apply,
     possible_signs,
 )
+from cem_jax.functions import as_float
 from cem_jax.notation.printing import show
 from cem_jax.notation.records import Call, Comparison, Expression
 from cem_jax.notation.vocabulary import is_condition
@@ -51,9 +52,9 @@ def compare(evaluate: Evaluation, comparison: Comparison) -> Outcome:
         evaluate.sharpen()
         return compare(evaluate, comparison)
 
-    difference = 0.0 if 0 in possible else float(left.middle - right.middle)
+    difference = 0.0 if 0 in possible else as_float(left.middle - right.middle)
     if vague and difference:  # as much as is proved
-        difference = float(min(left.low - right.high, left.high - right.low, key=abs))
+        difference = as_float(min(left.low - right.high, left.high - right.low, key=abs))
     margin = {"==": abs(difference), "!=": -abs(difference)}.get(
         operator, difference if -1 in SIGNS[operator] else -difference
     )

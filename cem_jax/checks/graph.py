@@ -43,18 +43,17 @@ class Graph:
         self.directed = directed
         self.n = len(adjacency)
         self.degrees = self.adjacency.sum(axis=1)
-        self.sharp = (
-            sharp  # whether to prove integer eigenvalues and stubborn optima: slow, and seldom needed
-        )
+        # Whether to prove integer eigenvalues and stubborn optima: slow, and seldom needed.
+        self.sharp = sharp
         self._spectra: dict[str, Spectrum] = {}
         self._solved: dict[tuple[str, bool], Any] = {}
 
     def value(self, name: str, *args: Any) -> Interval:
         """Of a graph invariant or a predicate. May raise Undefined or Undecided."""
         value = self._compute(name, *args)
-        return (
-            value if isinstance(value, Interval) else point(value if type(value) is Fraction else int(value))
-        )
+        if isinstance(value, Interval):
+            return value
+        return point(value if type(value) is Fraction else int(value))
 
     def at_vertices(self, name: str) -> Ratios:
         values = self._compute(name)

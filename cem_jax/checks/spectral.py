@@ -8,6 +8,7 @@ from cem_jax.checks import classes
 from cem_jax.checks.graph import EXACT, Graph, exact
 from cem_jax.checks.intervals import ZERO, Interval, Undecided, Undefined, apply, point, total
 from cem_jax.checks.spectra import largest_eigenvalue, perron_root
+from cem_jax.functions import as_float
 from cem_jax.notation.invariants import INVARIANTS
 
 _LARGE = 500  # vertices from which one eigenvalue is much cheaper than all
@@ -75,7 +76,7 @@ def spanning_trees(graph: Graph) -> int:
 def _top_sum(kind: str, graph: Graph, k: Interval, power: int) -> Interval:
     count = _integer(k)
     if count is None or not 0 <= count <= graph.n:
-        raise Undefined(f"a graph of order {graph.n} has no {float(k.middle):g} largest eigenvalues")
+        raise Undefined(f"a graph of order {graph.n} has no {as_float(k.middle):g} largest eigenvalues")
     if count == graph.n:  # each of the three traces is the sum of the degrees
         return point(int(graph.degrees.sum()))
     return total(apply("**", graph.eigenvalue(kind, index), point(power)) for index in range(count))
@@ -90,7 +91,7 @@ def _integer(k: Interval) -> int | None:
 def _eigenvalue(kind: str, graph: Graph, k: Interval) -> Interval:
     index = _integer(k)
     if index is None or not 1 <= abs(index) <= graph.n:
-        raise Undefined(f"a graph of order {graph.n} has no eigenvalue number {float(k.middle):g}")
+        raise Undefined(f"a graph of order {graph.n} has no eigenvalue number {as_float(k.middle):g}")
     return _radius(kind, graph) if index == 1 else graph.eigenvalue(kind, index - (index > 0))
 
 

@@ -54,7 +54,7 @@ def contenders(
         if not isinstance(part, Call) or not free_variables(part):
             try:
                 return _outward(*map(np.float64, map(float, constant(part))))
-            except (Undefined, Undecided):
+            except (Undefined, Undecided, OverflowError):
                 return _UNKNOWN
         if part.name in terms.variables:
             return _outward(np.divide(*terms.variables[part.name]))

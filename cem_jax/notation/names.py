@@ -17,11 +17,23 @@ def unknown_name_hint(name: str, defined: Iterable[str]) -> str:
     slips, nearest = min(
         (_slips(name.lower(), known.lower()), known) for known in (*vocabulary.NAMES, *defined)
     )
-    # A prefix makes another invariant, as in achromatic_number.
-    prefixed = name.endswith(nearest) and name[0] != nearest[0]
-    if slips <= sum(len(name) >= length for length in _SLIP_LENGTHS) and not prefixed:
+    if slips <= sum(len(name) >= length for length in _SLIP_LENGTHS) and not _is_variant(name, nearest):
         return f"Did you mean {nearest}?"
     return "docs/claims.md lists the names. To define one, see search(invariants={...}) in docs/library.md."
+
+
+def _is_variant(typed: str, known: str) -> bool:
+    """An added number, word, prefix or suffix makes another name: log2, is_cochordal, sinh."""
+    words, stems = _words(typed), _words(known)
+    extended = (word != stem and stem in word for word, stem in zip(words, stems))
+    return (
+        re.findall("[0-9]", typed) != re.findall("[0-9]", known) or len(words) > len(stems) or any(extended)
+    )
+
+
+def _words(name: str) -> list[str]:
+    """Less plurals and doubled letters, which are mere slips."""
+    return [word.removesuffix("s") for word in re.sub(r"(.)\1+", r"\1", name.lower()).split("_")]
 
 
 def _slips(typed: str, known: str) -> int:
@@ -36,5 +48,5 @@ def check_own_names(names: Iterable[str]) -> None:
             raise InputError(
                 f"{name!r:.40} cannot name an invariant: use a to z and _, and digits after the first."
             )
-        if name in vocabulary.NAMES or name in KEYWORDS:
+        if name in (*vocabulary.NAMES, *KEYWORDS, "neg"):  # the last is the syntax tree's name for -x
             raise InputError(f"{name} already has a meaning in formulas. Call yours, say, my_{name}.")

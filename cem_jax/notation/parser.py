@@ -12,12 +12,14 @@ from cem_jax.notation.names import unknown_name_hint
 from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.printing import show
 from cem_jax.notation.records import Call, Comparison, Expression, Own
-from cem_jax.notation.tokens import Token, mistake, tokenize
+from cem_jax.notation.tokens import ARROWS, Token, mistake, tokenize
 from cem_jax.notation.vocabulary import COMPARISONS
 
 # Each opening bracket, with its closing one and the function that the pair stands for.
 _BRACKETS = {"(": (")", ""), "{": ("}", ""), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "|": ("|", "abs")}
 _NO_ARGUMENT = "{} takes no argument; for a product, write *."
+_IMPLICATION = "for 'a implies b', claim b subject to a, or write `not a or b`. 'At least' is >=."
+_UNCLEAR_MOD = "mod could be a congruence here; write (a - b) % k == 0 for one, and % for a remainder."
 _TOO_DEEP = f"the formula nests more than {limits.CLAIM_DEPTH} operations deep."
 _TOO_LARGE = f"this number is too large or too long; the limit is {constants.LARGEST:.0e}."
 
@@ -87,6 +89,8 @@ class _Parser:
     def expected(self, what: str) -> InputError:
         if self.next.text == "[":
             return self.error(self.next, "[x] is the floor in older papers; write floor(x), or (x) to group.")
+        if self.next.text in ARROWS:
+            return self.error(self.next, _IMPLICATION)
         found = "the end" if self.next.kind == "end" else repr(self.next.text[:30])
         return self.error(self.next, f"expected {what}, found {found}.")
 
@@ -116,6 +120,8 @@ class _Parser:
             raise self.error(token, "division by zero.") from None
 
     def number(self, token: Token) -> Fraction:
+        if any(letter in token.text and letter in self.defined for letter in "eE"):
+            raise self.error(token, "this is ambiguous while e is a name; add *, or write the number out.")
         try:
             return constants.read_number(token.text)
         except OverflowError:
@@ -143,8 +149,10 @@ class _Parser:
             denials += 1
         value = self.sum()
         while token := self.take(*COMPARISONS):
-            left, value = value, self.sum()
+            left, value = value, self.sum(after_equals=token.text in ("==", "!="))
             links.append(self.call(token, token.text, left, value))
+        if len(links) > 1 and signatures.is_unclear_chain(links):
+            raise self.error(start, "this chain of comparisons is ambiguous; add brackets or `and`.")
         if links:
             value = self.join(start, "and", links)
         # A chain holds its middle twice, so chains within chains could double the formula again and again.
@@ -154,24 +162,30 @@ class _Parser:
             value = self.call(start, "not", value)
         return value
 
-    def sum(self) -> Expression:
-        left = self.product()
+    def sum(self, after_equals: bool = False) -> Expression:
+        # On paper, the mod of `n = 1 mod 4` or `n + 1 mod 2` reaches further back than a % does.
+        left = self.product(allow_mod=not after_equals)
         while token := self.take("+", "-"):
-            left = self.call(token, token.text, left, self.product())
+            left = self.call(token, token.text, left, self.product(allow_mod=False))
         return left
 
-    def product(self) -> Expression:
+    def product(self, allow_mod: bool) -> Expression:
         left, name = self.factor(), "*"
         while True:
             token = self.next
-            if self.take("*", "/", "%"):
-                name = token.text
+            if token.text == "mod" and not allow_mod:
+                raise self.error(token, _UNCLEAR_MOD)
+            if written := self.take("*", "/", "%", "mod"):
+                name = "%" if token.text == "mod" else token.text
             elif token.text == self.closing or not _starts_factor(token):
                 return left
             elif name != "*" or self.index == self.open_ended:
                 # Papers mean 1/(2n) by 1/2n as often as n/2, and a wrong guess would refute another claim.
                 raise self.error(token, "a product without * is ambiguous here; add * or brackets.")
-            left = self.call(token, name, left, self.factor())
+            right = self.factor()
+            if not written and vocabulary.is_condition(right):  # as in `edges <= 3n - 6 (n >= 3)`
+                raise self.error(token, "a hypothesis goes in subject_to; to multiply by it, write *.")
+            left = self.call(token, name, left, right)
 
     def factor(self) -> Expression:
         self.nesting += 1
@@ -262,6 +276,8 @@ class _Parser:
         name = token.text
         if name in ("copies", "induced_copies"):
             raise self.error(token, f"{name} takes one graph name in brackets, as in {name}(C4).")
+        if name in ("if", "then", "implies", "iff"):
+            raise self.error(token, _IMPLICATION)
         if name not in vocabulary.NAMES:
             hint = unknown_name_hint(name, self.defined)
             raise self.error(token, f"unknown name {name[:40]!r}. {hint}")

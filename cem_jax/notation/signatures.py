@@ -44,6 +44,16 @@ def as_condition(expression: Expression) -> Expression | None:
     return expression if vocabulary.is_condition(expression) else None
 
 
+def is_unclear_chain(links: list[Expression]) -> bool:
+    """Whether it may well mean more than its links: `is_tree == n > 3`, `n < 3 == 1` or `a != b != c`."""
+    equations = [link for link in links if isinstance(link, Call) and link.name in ("==", "!=")]
+    return (
+        any(vocabulary.is_condition(side) for call in equations for side in call.args)
+        or any(all(isinstance(side, Fraction) for side in call.args) for call in equations)
+        or sum(call.name == "!=" for call in equations) > 1
+    )
+
+
 def _checked(name: str, parameter: str, argument: Expression) -> Expression:
     if parameter == "c":
         if (condition := as_condition(argument)) is None:

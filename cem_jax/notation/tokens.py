@@ -20,15 +20,15 @@ _SPELLINGS = {
     "∧": "and",
     "∨": "or",
     "¬": "not",
-    "mod": "%",
 }
 KEYWORDS = ("and", "or", "not", "mod")
+ARROWS = ("=>", "==>", "->", "<=>", "<->", "⇒", "⟹", "→", "⇔")  # read only to be refused clearly
 _TOKEN = re.compile(
     r"""(?P<copies>(?:induced_)?copies\s*\([^()]*\))
       | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?)
       | (?P<name>[a-z_][a-z_0-9]*|π)
       | (?P<superscript>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)
-      | (?P<symbol>\*\*|[<>=!]=|\S)""",
+      | (?P<symbol>\*\*|<[=-]>|==?>|->|[<>=!]=|\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -63,9 +63,9 @@ def is_condition(expression: Expression) -> bool:
 
 def joined_by(connective: str, expression: Expression) -> tuple[Expression, ...]:
     """The parts of an `and`, or of an `or`. Anything else is its own only part."""
-    return (
-        expression.args if isinstance(expression, Call) and expression.name == connective else (expression,)
-    )
+    if isinstance(expression, Call) and expression.name == connective:
+        return expression.args
+    return (expression,)
 
 
 def invariant_of(part: Expression) -> Invariant | None:

@@ -84,9 +84,8 @@ def _fewest(
     rows = graph.rows
 
     def cost(chosen: int) -> int | None:
-        return (
-            chosen.bit_count() if neighbours(covers, chosen) == everyone(rows) and allowed(chosen) else None
-        )
+        dominates = neighbours(covers, chosen) == everyone(rows)
+        return chosen.bit_count() if dominates and allowed(chosen) else None
 
     def encode() -> sat.Encoding:
         coverers = list(map(sat.some_of, covers))

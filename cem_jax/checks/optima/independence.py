@@ -52,11 +52,8 @@ def induced_bipartite_number(graph: Graph) -> Interval:
     rows, n = graph.rows, graph.n
 
     def cost(kept: int) -> int | None:
-        return (
-            n - kept.bit_count()
-            if classes.is_bipartite(graph.induced(list(members(kept))).adjacency)
-            else None
-        )
+        bipartite = classes.is_bipartite(graph.induced(list(members(kept))).adjacency)
+        return n - kept.bit_count() if bipartite else None
 
     def encode() -> sat.Encoding:
         encoding = sat.vertex_set(rows, (), largest=True)
