@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -54,9 +54,9 @@ def _patterns(value: Any) -> str:
 def _subject(value: Any) -> str | Function:
     if not (isinstance(value, str | Function) or callable(value)):
         raise ValueError("text or a function")
-    return (
-        value.strip() if isinstance(value, str) else value if isinstance(value, Function) else Function(value)
-    )
+    if isinstance(value, str):
+        return value.strip()
+    return value if isinstance(value, Function) else Function(value)
 
 
 def _invariants(value: Any) -> dict[str, Function] | None:
@@ -65,24 +65,23 @@ def _invariants(value: Any) -> dict[str, Function] | None:
         for name, function in value.items()
     ):
         raise ValueError('names with their functions, given in Python as {"name": f}')
-    return {name: f if isinstance(f, Function) else Function(f) for name, f in value.items()} or None
+    # Copies, since what is compiled for a record is kept as long as it lives.
+    own = {name: replace(f) if isinstance(f, Function) else Function(f) for name, f in value.items()}
+    return own or None
 
 
 def _constraints(value: Any) -> tuple[str, ...]:
-    texts = (
-        []
-        if value is None
-        else list(value)
-        if isinstance(value, Iterable) and not isinstance(value, str)
-        else [value]
-    )
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    texts = list(value) if several else [] if value is None else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError('text, such as "copies(C4) == 0" (invariants={"name": f} lets it name a function)')
     return tuple(filter(None, (part.strip() for text in texts for part in text.split(";"))))
 
 
 def _orders(value: Any) -> str:
-    numbers = parse_numbers(as_text(value), "--n", 2, 10**9)
+    numbers = parse_numbers(as_text(value), "--n", 0, 10**9)  # the plan knows the true limit
+    if min(numbers) < 2:
+        raise InputError("--n: the graphs of a search have at least 2 vertices.")
     if numbers != list(range(numbers[0], numbers[-1] + 1)):
         raise ValueError("one order or a range such as 12-20")
     return as_text(range(numbers[0], numbers[-1] + 1))
@@ -175,9 +174,7 @@ class ProblemOptions(Options):
 def _bound(number: int, kind: str) -> GraphProblem:
     bound = bounds()[number]
     note = f"Bound {number}: {bound.claim}" + _NOTES.get(bound.status, "").format(bound.source)
-    return dataclasses.replace(
-        parse_problem("claim", bound.claim, kind=kind), name=f"laplacian:{number}", note=note
-    )
+    return replace(parse_problem("claim", bound.claim, kind=kind), name=f"laplacian:{number}", note=note)
 
 
 @dataclass(frozen=True, kw_only=True)

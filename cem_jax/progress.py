@@ -13,6 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from cem_jax.engine import hosts
+from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.search import Search
 from cem_jax.files.claims import Row
 from cem_jax.results import Result
@@ -37,9 +38,8 @@ class Progress:
     def say(self, text: str) -> None:
         self._clear()
         if not self._quiet:
-            encoding = (
-                getattr(sys.stdout, "encoding", None) or "utf-8"
-            )  # which may lack a symbol of the claim
+            # The terminal may lack a symbol of the claim.
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
     def witness(self, witness: Result) -> None:
@@ -73,7 +73,8 @@ class Progress:
         if self._quiet:
             return
         rate = evaluations / seconds
-        status = f"generation {generations:,}, best {best:.6g}, {rate:,.0f} graphs/s"
+        lead = "no graph qualifies yet" if math.isnan(best) else f"best {best:.6g}"
+        status = f"generation {generations:,}, {lead}, {rate:,.0f} graphs/s"
         status += "" if math.isnan(search.diversity) else f", diversity {search.diversity:.2f}"
         if sys.stdout.isatty():
             shape = "{percentage:3.0f}% of the budget |{bar:12}| {desc}"
@@ -110,6 +111,8 @@ class ClaimsProgress(Progress):
 
     def result(self, result: Result) -> None:
         outcome = f"nothing found ({result.reason.partition(';')[0]})"
+        if not _counts(result):
+            outcome += f", and it applied to no graph tried: {result.verdict.statement}"
         if result.found:
             self._refuted.add(result.problem)
             graph = f" by {result.description}" if 0 < len(result.description) <= _BRIEF else ""
@@ -130,6 +133,11 @@ class ClaimsProgress(Progress):
         self.say("\n".join(lines))
 
 
+def _counts(result: Result) -> bool:
+    """False if even the best graph scored breaks a constraint or has no score."""
+    return result.found or not -math.inf < result.rank <= ANY_SCORE
+
+
 def summary(results: list[Result]) -> str:
     """A table with a row for each problem. A search that found nothing counts as infinitely long."""
     problems: dict[str, list[Result]] = {}
@@ -143,7 +151,7 @@ def summary(results: list[Result]) -> str:
         best = max(found or group, key=lambda r: r.rank)
         orders = sorted({r.n for r in found or [best]})
         seconds = f"{median:.2f}" if median < math.inf else "-"
-        score = "-" if best.score is None else f"{best.score:.6g}"
+        score = "-" if best.score is None or not _counts(best) else f"{best.score:.6g}"
         share = f"{len(found)}/{len(group)}"
         lines.append(f"{name:{width}}  {share:>9}  {seconds:>8}  {score:>12}  {','.join(map(str, orders))}")
     total = sum(result.found for result in results)

@@ -169,9 +169,8 @@ class Result:
         facts |= {
             k.replace("_", " "): v for k, v in self.structure.items() if k not in ("parts", "generators")
         }
-        facts["search"] = (
-            f"seed {self.seed}, generation {self.generations:,}, {self.evaluations:,} graphs scored"
-        )
+        scored = f"{self.evaluations:,} graphs scored"
+        facts["search"] = f"seed {self.seed}, generation {self.generations:,}, {scored}"
         facts["time"] = f"{self.seconds:.2f} s, and {self.compile_seconds:.1f} s of compilation"
         if self.reason:
             facts["ended"] = f"because {self.reason}"

@@ -12,6 +12,7 @@ import pytest
 import cem_jax
 from cem_jax import Function, InputError
 from cem_jax.files.claims import parse_claims, read_claims
+from cem_jax.invariants.own import own_value
 
 TABLE = 'id,statement,hypotheses,source\nErdős,"max(n, 2) <= edges",n >= 3; edges > 1,x\nb,edges <= 5,,y\n'
 ROWS = [("Erdős", "max(n, 2) <= edges", "n >= 3; edges > 1", ""), ("b", "edges <= 5", "", "")]
@@ -251,3 +252,25 @@ def test_a_changed_invariant_does_not_resume(sweep, tmp_path, claim):
 def test_other_invariants_are_refused(invariants):
     with pytest.raises(InputError):
         cem_jax.verify(nx.path_graph(3), claim="n < 1", invariants=invariants)
+
+
+def test_hypotheses_that_no_graph_meets_are_not_shown_as_a_claim_that_stands(sweep, capsys):
+    sweep("edges <= 99 subject to edges < 0")
+    shown = capsys.readouterr().out
+    assert "it applied to no graph tried: the constraint edges < 0 fails" in shown
+    assert re.search(r"0/1 +- +- +6", shown)
+
+
+def test_a_jax_invariant_is_traced_once_an_order_and_may_branch():
+    traced = []
+
+    def edges(adjacency):
+        traced.append(len(adjacency))
+        return adjacency.sum() / 2
+
+    own, branching = Function(edges), Function(lambda a: 1 if a.at[0, 0].set(1).sum() > 7 else 0)
+    for n in (3, 4, 3, 4):
+        clique = nx.to_numpy_array(nx.complete_graph(n))
+        assert own_value(own, clique, False) == n * (n - 1) / 2
+        assert own_value(branching, clique, False) == (n == 4)
+    assert traced == [3, 4]

@@ -136,9 +136,8 @@ def _refuse_titles(lines: list[Line]) -> None:
         follows_peer = before and (before.number, before.text[0]) == (line.number - 1, line.text[0])
         # Few titles are as short as the strings of graphs on 7 vertices, and many of those look like words.
         if not (peers > 1 if len(line.text) <= 5 else peers >= _LONG_LIST and follows_peer):
-            cause = (
-                f"{line.text!r} may be a title or graph6; start a title with #, and a graph with >>graph6<<"
-            )
+            advice = "start a title with #, and a graph with >>graph6<<"
+            cause = f"{line.text!r} may be a title or graph6; {advice}"
             raise line_error(line.number, cause)
 
 

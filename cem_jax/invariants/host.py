@@ -12,13 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cem_jax import clock, threads
-from cem_jax.errors import InputError
-from cem_jax.functions import as_float, call
 from cem_jax.invariants.forms import MATRICES, entry
 from cem_jax.invariants.host_forms import FAR, HOST
+from cem_jax.invariants.own import own_value
 from cem_jax.kernels import registry
 from cem_jax.notation import vocabulary
-from cem_jax.notation.graph6 import to_graph6
 from cem_jax.notation.invariants import Invariant
 from cem_jax.notation.records import Own, Pattern
 from cem_jax.rows import from_bits, pack, reached, to_bits, unpack
@@ -131,11 +129,8 @@ class HostGraphs:
         """What the kernel of this name writes: [B], [N, B] at vertices, or [N, N, B] short integers."""
         from cem_jax.kernels.compiling import run  # Numba takes a while to import
 
-        kernel, width, at_pairs = (
-            registry.kernel(name),
-            registry.width(name, self.size),
-            name in registry.AT_PAIRS,
-        )
+        kernel, width = registry.kernel(name), registry.width(name, self.size)
+        at_pairs = name in registry.AT_PAIRS
         values = np.empty((len(self.orders), width), np.int16 if at_pairs else np.float64)
         step = max(1, int(_SLICE / max(self.budget, BUDGET)))
         for part in (slice(first, first + step) for first in range(0, len(values), step)):
@@ -156,10 +151,8 @@ class HostGraphs:
         for count, i in enumerate(np.flatnonzero(wanted & ~asked & (self.orders > 0))):
             if clock.expired() if count else clock.overdue():
                 break
-            values[i], asked[i] = (
-                _own_value(invariant, unpack(self.rows[i], self.orders[i]), self.directed),
-                True,
-            )
+            values[i] = own_value(invariant.function, unpack(self.rows[i], self.orders[i]), self.directed)
+            asked[i] = True
             self.work[i] += vocabulary.invariant_of(invariant).cost[0].coefficient  # type: ignore[union-attr]
         return np.where(np.isinf(values), np.nan, values)
 
@@ -272,18 +265,6 @@ class HostGraphs:
         inside = self.adjacency & members.T[:, None] & members.T[:, :, None]
         rows = from_bits(inside[graph, chosen].swapaxes(1, 2)[graph, chosen])
         return self._alike(rows, orders, False, self.work)
-
-
-def _own_value(invariant: Own, matrix: np.ndarray, directed: bool) -> float:
-    try:
-        (value,) = call(invariant.function, matrix, directed)
-    except Exception as error:
-        shown = matrix.tolist() if directed else to_graph6(matrix)
-        raise InputError(
-            f"Your function {invariant.function.name} raised {error!r}, on the graph {shown}\n"
-            "For a graph that should not count, return -inf."
-        ) from error
-    return as_float(value)
 
 
 @functools.cache

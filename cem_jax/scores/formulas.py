@@ -173,9 +173,9 @@ class FormulaScore(Score):
     def sides(self, value: HostEvaluator) -> tuple[np.ndarray, np.ndarray]:
         """[B] each: those of the comparison that decides the margin; or an objective's value, and 0."""
         zeros, value = np.zeros_like(value.measures.vertices[0]), self._sparing(value)
-        left, right = (
-            value.kept(margins.margin, self._scored)[1:] if self._is_claim else (value(self.subject), 0)
-        )
+        if not self._is_claim:
+            return value(self.subject) + zeros, zeros
+        _, left, right = value.kept(margins.margin, self._scored)
         return left + zeros, right + zeros
 
     def _score(self, value: Evaluator) -> Scores:

@@ -33,12 +33,10 @@ def margin(condition: Expression, value: Any) -> Margin:
     xp, name, args = value.xp, condition.name, condition.args
     if name in vocabulary.COMPARISONS:
         gap = value.gap(*args)
-        amount = (
-            gap if name[0] == "<" else -gap if name[0] == ">" else xp.abs(gap) * (1 if name == "==" else -1)
-        )
-        return Margin(
-            xp.where(gap == 0, BARELY, amount) if name in FAILS_AT_EQUALITY else amount, *map(value, args)
-        )
+        amount = {"<": gap, ">": -gap, "=": xp.abs(gap), "!": -xp.abs(gap)}[name[0]]
+        if name in FAILS_AT_EQUALITY:
+            amount = xp.where(gap == 0, BARELY, amount)
+        return Margin(amount, *map(value, args))
     if name == "not":
         inner = margin(args[0], value)
         return inner._replace(amount=denied(inner.amount, xp))
