@@ -172,7 +172,7 @@ class FormulaScore(Score):
 
     def sides(self, value: HostEvaluator) -> tuple[np.ndarray, np.ndarray]:
         """[B] each: those of the comparison that decides the margin; or an objective's value, and 0."""
-        zeros, value = np.zeros_like(value.measures.vertices[0]), self._sparing(value)
+        zeros, value = np.zeros_like(value.measures.vertices[0]), self.sparing(value)
         if not self._is_claim:
             return value(self.subject) + zeros, zeros
         _, left, right = value.kept(margins.margin, self._scored)
@@ -195,7 +195,7 @@ class FormulaScore(Score):
     def _violation(self, value: Evaluator) -> Any:
         violation = self._plain_violation(value)
         if limits := [limit for limit in self._constraints if limit in self._own]:
-            own = margins.violation(Call("and", tuple(limits)), self._sparing(value))
+            own = margins.violation(Call("and", tuple(limits)), self.sparing(value))
             return np.where(violation > 0, violation + _UNASKED, own + violation)
         return violation
 
@@ -203,7 +203,7 @@ class FormulaScore(Score):
         limits = (limit for limit in self._constraints if limit not in self._own)
         return sum((margins.violation(limit, value) for limit in limits), value.measures.oversize())
 
-    def _sparing(self, value: Any) -> Any:
+    def sparing(self, value: Any) -> Any:
         """The evaluator, but calling the user's functions only on the graphs that nothing else rules out."""
         if not self._own:
             return value
@@ -213,7 +213,7 @@ class FormulaScore(Score):
         )
 
     def _conclusion(self, value: Evaluator) -> Any:
-        value = self._sparing(value)
+        value = self.sparing(value)
         return compress(self._margin(value) if self._is_claim else self._objective(value))
 
     def _margin(self, value: Evaluator) -> Array:
