@@ -162,6 +162,8 @@ def test_a_description_determines_the_graph():
     [
         (nx.barbell_graph(7, 30), "K7 and K7, linked by a path of 30 vertices"),
         (nx.cycle_graph(9), "C9"),
+        (nx.star_graph(7), "K_{1,7}"),
+        (nx.complete_multipartite_graph(4, 1, 2), "K_{1,2,4}"),
         (nx.path_graph(9), "P9"),
         (nx.complete_graph(6), "K6"),
         (nx.petersen_graph(), None),
@@ -228,3 +230,29 @@ def test_symmetries_of_bipartite_graphs_keep_both_sides():
 def test_the_papers_method_refuses_templates():
     with pytest.raises(cem_jax.InputError, match="does not search templates"):
         search("edges <= n", space="templates", method="cem")
+
+
+def test_a_hypothesis_on_n_says_where_to_look():
+    result = search("edges < 3*n", subject_to="2*n == 300")
+    assert result.found and result.n == 150
+
+
+@pytest.mark.parametrize(
+    ("options", "holds"),
+    [
+        ({"space": "trees"}, nx.is_tree),
+        ({"subject_to": "is_planar; min_degree >= 2"}, nx.is_planar),
+        ({"n": 12}, lambda graph: len(graph) == 12),
+    ],
+)
+def test_the_users_invariant_sees_only_the_graphs_asked_about(options, holds):
+    seen = []
+    own = {"s": cem_jax.Function(lambda graph: seen.append(holds(graph)) or 0, takes="networkx")}
+    assert not cem_jax.search(claim="s <= n", invariants=own, generations=5, quiet=True, **options).found
+    assert seen and all(seen)
+
+
+def test_a_slow_invariant_is_not_asked_about_the_whole_catalogue_first():
+    calls = []
+    own = {"s": cem_jax.Function(lambda matrix: calls.append(1) or len(matrix), takes="numpy")}
+    assert search("s <= 2", invariants=own).n == 3 and len(calls) < 100

@@ -113,7 +113,7 @@ class Evolution(Walk):
                 functools.partial(self._turn, walkers, key, EVOLUTION.turn * work, goal, hurry)
                 for walkers, key in zip(models, keys)
             ]
-            return threads.together(tasks) if self._appraiser.threads else [task() for task in tasks]
+            return [task() for task in tasks] if self._appraiser.own else threads.together(tasks)
 
         spent = _deliver(models, hosts.from_leader(turns))
         self._work += spent.work.sum()

@@ -40,8 +40,9 @@ SHARES = Shares()
 
 
 class HostSpaces:
-    def __init__(self, score: FormulaScore, only_templates: bool, finds: Finds):
-        self._appraiser, self._finds, self._only_templates = FormulaAppraiser(score), finds, only_templates
+    def __init__(self, score: FormulaScore, only_templates: bool, finds: Finds, orders: range | None):
+        self._appraiser = FormulaAppraiser(score, orders)
+        self._finds, self._only_templates = finds, only_templates
         self._fuses, self._claim = score.batched, score.problem.role == "claim"
         sides = (side for limit in score.problem.constraints for side in (limit.left, limit.right))
         narrow = any(invariant.name != "n" for invariant in vocabulary.invariants_in(*sides))
@@ -68,14 +69,15 @@ class HostSpaces:
         others = plan.families(orders, rng, patience)
         if orders.start > LARGEST:
             return others
-        finds = self._finds.shelves
+        shelves = catalogue.shelves(self._finds.shelves, brief=self._appraiser.own)
         lookup = Lookup(self._appraiser, orders)
         start = 0 if self._first or self._claim else SHARES.before_catalogue
-        turns = 0 if start else catalogue.SHELVES + len(finds)
+        turns = 0 if start else len(shelves)
         host_waits, devices_wait = (0, SHARES.host_alone) if self._first else (SHARES.devices_alone, 0)
-        populations = self._populations(orders, lookup.seen) if orders[-1] > catalogue.COMPLETE else ()
+        complete = orders[-1] <= catalogue.COMPLETE and not self._appraiser.own
+        populations = () if complete else self._populations(orders, lookup.seen)
         return [
-            Family(catalogue.shelves(finds), None, lookup, delay=start),
+            Family((make() for make in shelves), None, lookup, delay=start),
             *_postponed(populations, turns + host_waits, 1 if self._first else SHARES.second),
             *_postponed(others, turns + devices_wait, 1 if self._fuses else SHARES.second),
         ]

@@ -25,7 +25,7 @@ class Appraisal(NamedTuple):
 
 class Appraiser(Protocol):
     connected: bool  # whether the class has only connected graphs
-    threads: bool  # whether several may call it at once
+    own: bool  # whether it calls the user's code, which may be slow, and unsafe on two threads
 
     def __call__(self, rows: np.ndarray, orders: np.ndarray, budget: float, thorough: bool) -> Appraisal:
         """Allows each invariant this much work on a graph.

@@ -26,13 +26,14 @@ _WHOLE_STEPS, _REAL_STEPS = 12, 2  # whole values have a niche each up to the fi
 
 
 class FormulaAppraiser(Appraiser):
-    def __init__(self, score: FormulaScore):
+    def __init__(self, score: FormulaScore, orders: range | None = None):
         problem, subject = score.problem, score.subject
-        if predicate := _CLASSES.get(problem.graphs.kind):
-            problem = replace(problem, constraints=(*problem.constraints, parse_comparison(predicate)))
+        self.own = any(invariant.name not in INVARIANTS for invariant in score.invariants)
+        implied = [_CLASSES[problem.graphs.kind]] if problem.graphs.kind in _CLASSES else []
+        if self.own and orders:  # the user's function need accept only the orders that they asked for
+            implied += [f"n >= {orders[0]}", f"n <= {orders[-1]}"]
+        problem = replace(problem, constraints=(*problem.constraints, *map(parse_comparison, implied)))
         self._score, self.connected = replace(score, problem=problem), problem.graphs.connected
-        self._own = any(invariant.name not in INVARIANTS for invariant in score.invariants)
-        self.threads = not self._own
         self._smooth: FormulaScore | None = None
         sides = [subject.left, subject.right] if isinstance(subject, Comparison) else [subject]
         if isinstance(subject, Comparison) and sides != (smooth := list(map(_smoothed, sides))):
@@ -56,7 +57,7 @@ class FormulaAppraiser(Appraiser):
         return self._appraise(HostGraphs(rows, orders, budget, self._score.lenient, trusted), thorough)
 
     def of_shelf(self, shelf: Any) -> Appraisal:
-        if self._own:  # the user's function is not for other claims, nor for graphs outside the class
+        if self.own:  # the user's function is not for other claims, nor for graphs outside the class
             return self._appraise(HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET), thorough=False)
         shelf.measured = shelf.measured or HostGraphs(shelf.rows, shelf.orders, _SHELF_BUDGET)
         seen = self._appraise(shelf.measured, thorough=True)
@@ -75,8 +76,9 @@ class FormulaAppraiser(Appraiser):
                 value = HostEvaluator(graphs := graphs.take(wanted))
             for row, figure in zip(figures, self._figures(value, graphs)):
                 row[wanted] = figure
+            spared = self._score.sparing(value)
             for row, terms in zip(traits, self._traits):
-                row[wanted] = _hashed([_coarsely(value(term), is_whole(term)) for term in terms])
+                row[wanted] = _hashed([_coarsely(spared(term), is_whole(term)) for term in terms])
             work[wanted] = graphs.work
         score, relative, slope, edges = figures
         return Appraisal(score, violation, relative, slope, edges, traits[:-1], traits[-1], work)

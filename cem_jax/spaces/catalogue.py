@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import networkx as nx
@@ -14,9 +14,8 @@ from cem_jax.spaces.space import HostSpace
 
 Named = tuple[str, nx.Graph]
 
-SHELVES = 3  # beside those of finds
 COMPLETE = 7  # the order up to which the atlas has every graph
-_TREES = range(COMPLETE + 1, 12)  # the orders of which every tree is listed
+_SMALL_SHELVES = (range(2, 6), range(6, 7), range(7, 12))  # beyond the atlas, they have the trees
 _SMALL = 30  # vertices of the well-known graphs that are tried first
 _FINDS_A_SHELF, _SHELVES_OF_FINDS = 32, 16  # older finds are forgotten, so that time and memory stay flat
 
@@ -98,19 +97,26 @@ class Finds:
         self._shelves.append(Shelf("earlier finds", self._groups[-1]))
 
 
-def shelves(finds: Sequence[Shelf]) -> Iterator[Shelf]:
-    """The smaller graphs first, since a small witness is the better one."""
-    yield small()
-    yield well_known()
-    yield from finds
-    yield large()
+def shelves(finds: Sequence[Shelf], brief: bool) -> list[Callable[[], Shelf]]:
+    """What makes each shelf, the smaller graphs first. A slow score should be `brief`."""
+    tiny, smaller, rest = (functools.partial(small, orders) for orders in _SMALL_SHELVES)
+    earlier = [functools.partial(finds.__getitem__, number) for number in range(len(finds))]
+    return (
+        [tiny, smaller, well_known, *earlier] if brief else [tiny, smaller, rest, well_known, *earlier, large]
+    )
 
 
 @functools.cache
-def small() -> Shelf:
+def small(orders: range) -> Shelf:
     """Like the other shelves, it is made when it is first needed, and then kept with its invariants."""
-    trees = (tree for order in _TREES for tree in nx.nonisomorphic_trees(order))
-    return Shelf("small graphs", list(map(_matrix, itertools.chain(nx.graph_atlas_g()[2:], trees))))
+    trees = (tree for order in orders if order > COMPLETE for tree in nx.nonisomorphic_trees(order))
+    graphs = itertools.chain((graph for graph in _atlas() if len(graph) in orders), trees)
+    return Shelf("small graphs", list(map(_matrix, graphs)))
+
+
+@functools.cache
+def _atlas() -> list[nx.Graph]:
+    return nx.graph_atlas_g()
 
 
 @functools.cache

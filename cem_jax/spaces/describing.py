@@ -9,6 +9,8 @@ import numpy as np
 
 from cem_jax.spaces.evolving import CELLS
 
+_PARTS = 8  # of a complete multipartite graph, that are worth listing
+
 
 class _Path(NamedTuple):
     """Vertices of degree at most 2, between one or two others."""
@@ -36,7 +38,7 @@ def describe(matrix: np.ndarray) -> dict[str, Any]:
     if not all(path.ends for path in paths):
         whole = len(paths) == 1 and not cells
         return {"description": f"{'C' if graph.size() == len(graph) else 'P'}{len(graph)}"} if whole else {}
-    words = _as_cliques(graph.subgraph(set(graph) - set(lone)), paths)
+    words = _as_multipartite(matrix != 0) or _as_cliques(graph.subgraph(set(graph) - set(lone)), paths)
     if not words and 2 * (len(cells) + len(paths)) <= len(matrix):
         words = _as_cells(graph, cells, paths)
     return {"description": words} if words else {}
@@ -51,6 +53,16 @@ def _cells(joined: np.ndarray) -> list[list[int]]:
 
 def _path(count: int) -> str:
     return "a path of 1 vertex" if count == 1 else f"a path of {count} vertices"
+
+
+def _as_multipartite(joined: np.ndarray) -> str:
+    """With at least one part of several vertices."""
+    rows, sizes = np.unique(joined, axis=0, return_counts=True)
+    if sizes.max() == 1 or (rows.sum(1) + sizes < len(joined)).any():
+        return ""
+    if len(sizes) == 1:
+        return f"{len(joined)} isolated vertices"
+    return f"K_{{{','.join(map(str, sorted(sizes.tolist())))}}}" if len(sizes) <= _PARTS else ""
 
 
 def _as_cliques(core: nx.Graph, paths: list[_Path]) -> str:
