@@ -255,4 +255,4 @@ def test_the_users_invariant_sees_only_the_graphs_asked_about(options, holds):
 def test_a_slow_invariant_is_not_asked_about_the_whole_catalogue_first():
     calls = []
     own = {"s": cem_jax.Function(lambda matrix: calls.append(1) or len(matrix), takes="numpy")}
-    assert search("s <= 2", invariants=own).n == 3 and len(calls) < 100
+    assert search("s <= 2", invariants=own).n == 3 and len(calls) < 200

@@ -49,9 +49,8 @@ def graph_plan(
 
         spaces = GraphSpaces(options, score_at, lambda size: None, quotients=False)
     else:
-        score = formula = FormulaScore(
-            problem, siblings, lenient=problem.role != "claim" or options.n is not None
-        )
+        lenient = problem.role != "claim" or options.n is not None
+        score = formula = FormulaScore(problem, siblings, lenient)
         quotients, flat = score.quotients, score.flat
         spaces = GraphSpaces(options, lambda order: formula, score.cost_at, quotients)
 

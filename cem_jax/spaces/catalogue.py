@@ -101,9 +101,9 @@ def shelves(finds: Sequence[Shelf], brief: bool) -> list[Callable[[], Shelf]]:
     """What makes each shelf, the smaller graphs first. A slow score should be `brief`."""
     tiny, smaller, rest = (functools.partial(small, orders) for orders in _SMALL_SHELVES)
     earlier = [functools.partial(finds.__getitem__, number) for number in range(len(finds))]
-    return (
-        [tiny, smaller, well_known, *earlier] if brief else [tiny, smaller, rest, well_known, *earlier, large]
-    )
+    if brief:
+        return [tiny, smaller, well_known, *earlier]
+    return [tiny, smaller, rest, well_known, *earlier, large]
 
 
 @functools.cache
