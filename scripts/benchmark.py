@@ -23,6 +23,8 @@ import networkx as nx
 from benchmark_cases import FREE, INTRODUCTION, STEADY, TABLES, Table
 from measuring import ROOT, Setup, header, row, run, success
 
+import cem_jax
+
 PAGE = ROOT / "docs/benchmarks.md"
 FILES = {
     "petersen.g6": [nx.petersen_graph()],
@@ -59,6 +61,12 @@ class Benchmarks:
 
         for case in cases:
             row(f"`{case}`", *cells(case))
+
+    def rows(self, cases: list[str]) -> None:
+        for number, case in enumerate(cases if self._args.data else ()):
+            files = {(name := case.split()[1]): (self._args.data / name).read_bytes()}
+            output = run(case, self._setup._replace(kernels=number > 1, timeout=3600), files).output
+            print(f"\n`{case}`\n{output}", end="")
 
     def from_cold(self, cases: list[str]) -> None:
         def seconds(case: str, setup: Setup) -> float:
@@ -183,15 +191,17 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[table.measure for table in TABLES])
     parser.add_argument("--python", nargs="+", default=[sys.executable])
     parser.add_argument("--baseline", type=Path, help="a checkout of version 0.1.0")
+    parser.add_argument("--data", type=Path, help="the folder of the files of conjectures")
     parser.add_argument("--rlgt", help="a Python that has rlgt==1.0.1 and torch")
     parser.add_argument("--models", type=int, help="for the sustained rates")
     parser.add_argument("--write", action="store_true", help="replace these tables of the page")
     args = parser.parse_args()
 
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    machine = f"{processor[1] if processor else 'An unknown processor'}; {describe(args.python[0])}."
+    machine = f"{processor[1] if processor else 'An unknown processor'}; {describe(args.python[0])}"
+    machine += f"; cem_jax {cem_jax.__version__}."
     for table in TABLES:
-        if args.only and table.measure not in args.only:
+        if (args.only and table.measure not in args.only) or (table.measure == "rows" and not args.data):
             continue
         print(text := section(table, Benchmarks(args), machine), flush=True)
         if args.write:

@@ -13,8 +13,9 @@ class Table(NamedTuple):
 INTRODUCTION = """# Benchmarks
 
 `python scripts/benchmark.py` writes this page from `scripts/benchmark_cases.py`. Every case runs in a process
-of its own, one at a time, with no cache unless stated. Machines differ by a factor of two or more, so compare
-within a table. "0.1.0" is commit 83e8394, run in turn with this release on the same JAX.
+of its own, one at a time. Unless stated it has no cache of JAX's programs, but has Numba's kernels compiled.
+Machines differ by a factor of two or more, so compare within a table. Each ends with the release that was measured;
+"0.1.0" is commit 83e8394, run in turn with that release on the same JAX.
 **Nothing here was measured on a GPU or TPU.** [The Ramsey table](ramsey-table.md) has a page of its own.
 """
 
@@ -34,10 +35,31 @@ RATES = [
 
 TABLES = [
     Table(
+        "rows",
+        "Files of conjectures",
+        "`conjecture --claims` on the rows of these statuses, with seed 0. `conjectures.csv` has conjectures from the\n"
+        "literature and fitted ones from other people's benchmarks, transcribed by a model; `machine_conjectures.csv` is\n"
+        "from AutoGraphForge (github.com/JanPastorek/AutoGraphForge, MIT). Neither is in this repository. The search was\n"
+        "tuned on the harder literature rows. The first two runs begin with no kernel compiled.",
+        [
+            "refute_rows.py conjectures.csv refuted,proved --time_limit=30 --nopictures",
+            "refute_rows.py machine_conjectures.csv refuted,open --time_limit=1",
+            "refute_rows.py conjectures.csv refuted --smallest --time_limit=1.5 --nopictures",
+            "verify_rows.py conjectures.csv",
+        ],
+    ),
+    Table(
         "from_cold",
         "Starting with no cache",
-        "Seconds for the whole process, pictures included; medians over seeds 0 to 2. The last claim is true, and is run once.",
-        ["laplacian --conj=41 --models=8", "laplacian --conj=refuted", "ramsey --graphs=B7,B8 --n=30", TRUE],
+        "Seconds for the whole process, pictures included, with no kernel compiled either; medians over seeds 0 to 2.\n"
+        "The last claim is true, and is run once.",
+        [
+            "laplacian --conj=41 --models=8",
+            "laplacian --conj=refuted",
+            "ramsey --graphs=B7,B8 --n=30",
+            f"conjecture {INDEX}",
+            TRUE,
+        ],
     ),
     Table(
         "from_warm",
@@ -174,8 +196,9 @@ TABLES = [
     Table(
         "invariants",
         "Invariants",
-        "Microseconds a graph on one core: batches of 256 random graphs with edge probability 0.3, inside a compiled\n"
-        "loop. Times include the degrees and distances that an invariant needs.",
+        "Microseconds a graph on one core, for batches of random graphs with edge probability 0.3: on the host, and after\n"
+        "a slash inside a compiled loop. Times include the degrees and distances that an invariant needs. An NP-hard\n"
+        "invariant stops at its budget, so its largest figures are lower bounds.",
         ["invariant_costs.py 12 20 50"],
     ),
     Table(

@@ -39,12 +39,12 @@ for result in map(json.loads, (folder / "run/results.jsonl").read_text().splitli
     source = rows[result["problem"]]
     groups[f"{source['status']} {source.get('kind', '')}".strip()].append(result | source)
 
-header("Rows", "Refuted", "Median s, with compilation", "No larger than the smallest known", "Exceptions")
+header("Rows", "Refuted", "Median s, with compilation", "No larger than the smallest known", "Missed")
 for name, results in groups.items():
     found = [result for result in results if result["found"]]
     sized = [result for result in results if result["smallest_known_order"]]
     small = sum(own["found"] and own["n"] <= int(own["smallest_known_order"]) for own in sized)
-    odd = [own["id"] for own in results if own["found"] != (own["status"] == "refuted")]
+    odd = [own["id"] for own in results if own["status"] == "refuted" and not own["found"]]
     times = [result["seconds"] + result["compile_seconds"] for result in found]
     sizes = f"{small} of {len(sized)}" if sized else ""
     row(
@@ -55,4 +55,5 @@ for name, results in groups.items():
         ", ".join(odd),
     )
 mebibytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
-print(f"\n{seconds:.0f} s for the process, and {mebibytes} MiB at its peak. The run is in {folder}.")
+print(f"\n{seconds:.0f} s for the process, and {mebibytes} MiB at its peak.")
+print(f"The run is in {folder}.", file=sys.stderr)
