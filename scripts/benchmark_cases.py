@@ -196,9 +196,9 @@ TABLES = [
     Table(
         "invariants",
         "Invariants",
-        "Microseconds a graph on one core, for batches of random graphs with edge probability 0.3: on the host, and after\n"
-        "a slash inside a compiled loop. Times include the degrees and distances that an invariant needs. An NP-hard\n"
-        "invariant stops at its budget, so its largest figures are lower bounds.",
+        "Microseconds a graph on one core, on random trees with more edges: on the host, and after a slash inside a compiled\n"
+        "loop. Times include the degrees and distances that an invariant needs. A dagger marks where an NP-hard\n"
+        "invariant stopped at its budget of 3 ms on some graph.",
         ["invariant_costs.py 12 20 50"],
     ),
     Table(

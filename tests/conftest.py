@@ -8,9 +8,6 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 
-# Most programs here run for less time than they take to optimise.
-os.environ["XLA_FLAGS"] = os.environ.get("XLA_FLAGS", "") + " --xla_backend_optimization_level=1"
-
 settings.register_profile("quick", max_examples=100, deadline=None, database=None)
 settings.register_profile("fuzz", max_examples=10**9, deadline=None, database=None)
 settings.load_profile("quick")

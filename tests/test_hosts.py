@@ -62,10 +62,10 @@ def test_after_one_is_killed_the_run_resumes_and_agrees_with_one_process(pair, c
     leader, follower = pair(*FLAGS, "--out=run", "--time_limit=200")
     wait_for(tmp_path / "run" / CHECKPOINT, leader)
     follower.kill()
-    assert leader.wait(timeout=200) != 0
     budget = f"--generations={storage.read_checkpoint(tmp_path / 'run' / CHECKPOINT)[0]['generations'] + 70}"
+    command("ramsey", *FLAGS, "--out=alone", budget)  # while the leader waits for a heartbeat
+    assert leader.wait(timeout=200) != 0
     finish(pair("--out=run", "--resume", budget))
-    command("ramsey", *FLAGS, "--out=alone", budget)
     np.testing.assert_equal(arrays(tmp_path / "run"), arrays(tmp_path / "alone"))
 
 
