@@ -1,7 +1,7 @@
 """Input past these limits is refused before any large allocation. docs/commands.md lists them."""
 
 ORDER = 256  # vertices of a graph searched edge by edge
-RAMSEY_ORDER = 64  # vertices of a searched colouring
+RAMSEY_ORDER = 512  # vertices of a searched colouring
 CHECKED_ORDER = 2000  # vertices of a graph that is read, built from a quotient, or checked
 COLOURS = 10
 PATTERN_ORDER = 64
@@ -11,7 +11,6 @@ FOR_ALL_VALUES = 10_000  # that the indices of a formula's `for_all`s may take o
 SOLVE_SECONDS = 60  # that the check spends on one NP-hard value, after which it has only bounds
 FILE_BYTES = 64 * 2**20
 PLACEMENTS = 4_000_000  # ways to place a pattern's core, all of which are visited for each graph
-VISITS = 10_000_000  # partial copies that backtracking may look at for each colouring
 MODELS = 16_384
 BATCH = 1_000_000
 WEIGHTS = 20_000_000  # of one model's network

@@ -1,5 +1,7 @@
 """Work on a second thread: to use another core, or so that the first still sees Ctrl-C."""
 
+import collections
+import contextlib
 import contextvars
 import functools
 from collections.abc import Callable, Sequence
@@ -44,3 +46,18 @@ def interruptibly(function: Callable[..., T], *args: Any) -> T:
         if clock.interrupted():
             raise clock.Expired
     return future.result()
+
+
+def share_out(tasks: Sequence[Callable[[], T]], threads: int) -> list[T]:
+    """Each of so many threads takes the next task as soon as it is free."""
+    waiting = collections.deque(enumerate(tasks))
+    outcomes: dict[int, T] = {}
+
+    def take_turns() -> None:
+        with contextlib.suppress(IndexError):
+            while True:
+                number, task = waiting.popleft()
+                outcomes[number] = task()
+
+    together([take_turns] * min(threads, len(tasks) or 1))
+    return [outcomes[number] for number in range(len(tasks))]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from cem_jax.checks.verdict import Verdict
-from cem_jax.engine.protocols import Candidate, Patience, Walk
+from cem_jax.engine.protocols import Candidate, Method, Patience, Walk
 from cem_jax.scores.score import WALL, Score, compress, expand
+from cem_jax.settings import Settings
 from cem_jax.spaces.space import Space
 
 ANY_SCORE = -0.1 * WALL  # every graph that meets the constraints reaches this
@@ -64,4 +65,5 @@ class Plan:
     starts: Sequence[np.ndarray] = ()  # graphs to start from
     glance: Callable[[range, float], list[Candidate]] = lambda orders, threshold: []  # at other claims' finds
     shrink: Callable[[np.ndarray, range, float], np.ndarray] = lambda matrix, orders, threshold: matrix
+    walkers: Callable[["Plan", Settings, int], Method] | None = None  # a method to use instead of `families`
     describe: Callable[[np.ndarray], dict[str, Any]] = lambda matrix: {}  # adds to a witness's structure

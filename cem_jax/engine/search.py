@@ -29,6 +29,8 @@ def _method(plan: Plan, settings: Settings, seed: int) -> Method:
         from cem_jax.engine.paper import Paper  # flax is slow to import
 
         return Paper(plan, settings, seed)
+    if plan.walkers:
+        return plan.walkers(plan, settings, seed)
     return (Local if settings.method == "local" else Hybrid)(plan, settings, seed)
 
 

@@ -157,3 +157,48 @@ class Hybrid:
 TURNS, FUSING, ANNEALING, TABU = Turns(), Fusing(), Annealing(), Tabu()
 EVOLUTION, SHRINKING = Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()
+
+
+class Racing:
+    shares = {"symmetric": 0.62, "drawing": 0.15, "repair": 0.17, "deriving": 0.03, "plain": 0.03}
+    bold = (False, 1, 2, 1, 2, 8, 16, 6000)
+    wary = (True, 0, 2000, 64, 2, 8, 64, 1500)
+    wary_from = 60
+    wary_share = 0.0
+    first_slice = 2e5
+    slice_an_orbit = 3e3
+    longest_slice = 3e7
+    growth = 0.7
+    small = 16
+    by_length = 2
+    by_best = 1
+    far = 3
+    by_lives = 30
+    by_order = 1.5
+    below = 2
+    repair_by_best = 2
+    turn_growth = 0.05
+    turn = (5e5, 12e6)
+    draws = 12
+    cost_of_a_draw = 3e4
+    cost_of_a_space = 1e5
+    cost_of_deriving = 6e5
+    cost_of_a_walker = 1.5e5
+    cost_of_a_job = 5e4
+    by_distance = 1
+    missing_vertex = 30
+    memory = 5e8
+    patience = 10
+    patience_power = 1.5
+    smaller = 0.08
+    larger = 0.25
+    leap = 0.06
+    partitions = 0.01
+    distances = 0.01
+    longest_word = 600
+    census = 2e7
+    no_symmetry = 0.5
+    factors = 6
+
+
+RACING = Racing()

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from numba import types
 
 from cem_jax import clock, threads
+from cem_jax.rows import WORDS
 
 Kernel = Callable[[np.ndarray, int, np.ndarray, np.ndarray, np.ndarray], None]
 
@@ -23,6 +25,10 @@ _KERNEL = types.none(SETS, types.int64, SETS, INTS, FLOATS)
 # For a function that only compiled code calls. It needs no wrapper for Python, which is slow to compile.
 INNER: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inner: Callable[[Any], Any] = numba.njit(**INNER)
+inlined: Callable[[Any], Any] = numba.njit(**INNER, _nrt=False, forceinline=True)  # and it makes no array
+
+_dispatchers: dict[Callable[..., Any], Any] = {}
+_compiling = threading.Lock()  # or two threads would each compile the kernel that both need
 
 
 @functools.cache
@@ -31,13 +37,22 @@ def _digest(folder: Path) -> str:
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
 
 
-@functools.cache
-def compiled(function: Callable[..., Any], signature: Any) -> Any:
-    """A plain function, ready to call from Python. It lets other threads run meanwhile."""
+def compiled(function: Callable[..., Any], signature: Any, allocates: bool = True) -> Any:
+    """A plain function, ready to call from Python with its one signature. It lets other threads run meanwhile.
+
+    One that makes no array need not count references, and is quicker to compile and to call.
+    """
+    with _compiling:
+        if function not in _dispatchers:
+            _dispatchers[function] = _compile(function, signature, allocates)
+        return _dispatchers[function]
+
+
+def _compile(function: Callable[..., Any], signature: Any, allocates: bool) -> Any:
     with clock.compiling():
         # Numba's cache goes by this name and by the function's own file, and would miss a change to another.
         function.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
-        dispatcher = numba.njit(error_model="numpy", nogil=True)(function)
+        dispatcher = numba.njit(error_model="numpy", nogil=True, _nrt=allocates)(function)
         with contextlib.suppress(RuntimeError):  # there is no folder to write to
             dispatcher.enable_caching()
         threads.interruptibly(dispatcher.compile, signature)
@@ -46,11 +61,11 @@ def compiled(function: Callable[..., Any], signature: Any) -> Any:
 
 
 @functools.cache
-def _pointer(kernel: Kernel) -> Any:
-    dispatcher = compiled(kernel, _KERNEL)
-    pointer: Any = types.CompileResultWAP(dispatcher.overloads[_KERNEL.args])
-    pointer._numba_type_ = types.FunctionType(_KERNEL)  # or Numba would work it out at every call
-    return pointer
+def pointer(function: Callable[..., Any], signature: Any, allocates: bool = True) -> Any:
+    """The compiled function as an argument for another, which is then compiled once for all like it."""
+    address: Any = types.CompileResultWAP(compiled(function, signature, allocates).overloads[signature.args])
+    address._numba_type_ = types.FunctionType(signature)  # or Numba would work it out at every call
+    return address
 
 
 def _each(
@@ -66,7 +81,7 @@ def _each(
 
 
 _EACH = types.none(types.FunctionType(_KERNEL), BATCH, INTS, SETS, types.int64[:, ::1], types.float64[:, ::1])
-_NO_ARGUMENT = np.zeros((0, 4), np.uint64)
+_NO_ARGUMENT = np.zeros((0, WORDS), np.uint64)
 
 
 def run(
@@ -82,5 +97,5 @@ def run(
     """
     out, left = np.zeros((len(orders), width)), np.full((len(orders), 1), int(budget))
     argument = _NO_ARGUMENT if argument is None else argument
-    compiled(_each, _EACH)(_pointer(kernel), rows, orders, argument, left, out)
+    compiled(_each, _EACH)(pointer(kernel, _KERNEL), rows, orders, argument, left, out)
     return out, left[:, 0]

@@ -18,6 +18,14 @@ _DEALS, _DEALS_SEEN = 3, 500  # of a symmetry's orbits to two sides: those tried
 class Symmetry:
     name: str
     generators: np.ndarray  # [G, n]: each row holds the image of every vertex
+    legend: tuple[str, ...] = ()  # sentences on how the vertices are numbered, and what the generators do
+    cycle: tuple[int, ...] = ()  # of colours,
+    turns: tuple[int, ...] = ()  # and the steps by which each generator moves them along it
+
+    @property
+    def order(self) -> int:
+        """The number of vertices."""
+        return self.generators.shape[1]
 
 
 def orbits(generators: np.ndarray) -> np.ndarray:
@@ -112,3 +120,15 @@ def subgroups(symmetry: Symmetry) -> list[Symmetry]:
 
 def _power(image: np.ndarray, exponent: int) -> np.ndarray:
     return image if exponent == 1 else image[_power(image, exponent - 1)]
+
+
+def in_cyclic_order(symmetry: Symmetry) -> list[list[int]]:
+    """The orbits of vertices, each listed cycle by cycle of the first generator."""
+    least, parts = orbits(symmetry.generators), []
+    for leader in np.unique(least):
+        part: dict[int, None] = {}
+        for vertex in np.flatnonzero(least == leader).tolist():
+            while vertex not in part:
+                part[vertex], vertex = None, int(symmetry.generators[0, vertex])
+        parts.append(list(part))
+    return parts

@@ -1,0 +1,145 @@
+"""One walker with its pool, as Python sees it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from cem_jax.kernels.compiling import compiled
+from cem_jax.pool import backtracking, roles
+from cem_jax.pool.board import BLANK, LEAST_ALLOWANCE, TALLY, Board, Forbidden
+from cem_jax.pool.clauses import MOST_CLAUSES, empty_pool, enlarged, forget
+from cem_jax.pool.ties import Ties
+from cem_jax.pool.walking import SETTINGS, WALKER, walk
+
+UNKNOWN = 2**40  # the clauses that the best word breaks, until all have been found for some word
+_LONGEST_FOR_A_CLIQUE, _LONGEST = 3e8, 3e6  # work for one search. A long cycle is found soon or not at all
+_FIRST_HOLDERS, _HOLDERS = 2**14, 2**21  # places in the lists of all literals together: at first, and at most
+_LEAST_ROOM = 16  # in each list
+_GROWTH = 4  # of a pool that is full
+_COST_OF_ROOM = 20_000
+
+
+class Style(NamedTuple):
+    wary: bool
+    slack: int  # broken clauses with which a bold walker still sweeps
+    enough: int  # broken clauses that end a sweep
+    kept: int  # clauses that one search adds,
+    tenure: int  # steps for which an orbit is tabu, at most
+    decay: int  # all weights are halved once their mean has risen by so many sixteenths
+    gathered: int  # copies among which it chooses
+    room: int  # clauses on one literal
+
+
+def forbidding(patterns: Sequence[np.ndarray]) -> Forbidden:
+    """From the adjacency matrix of each colour's pattern."""
+    orders = np.array(list(map(len, patterns)))
+    general = np.array([roles.missing_edges(pattern) > 1 for pattern in patterns])
+    own = [roles.roles(p) if other else [roles.clique_role(p)] for p, other in zip(patterns, general)]
+    tables = [np.pad(role, (0, orders.max() - len(role))) for some in own for role in some]
+    longest = np.where(general, _LONGEST, _LONGEST_FOR_A_CLIQUE).astype(int)
+    by_cost = np.argsort([pattern.sum() for pattern in patterns], kind="stable")
+    return Forbidden(np.array(tables), np.cumsum([0, *map(len, own)]), orders, general, longest, by_cost)
+
+
+def _blank_board(forbidden: Forbidden, ties: Ties, gathered: int, seed: int) -> Board:
+    colours, length, n, k = len(forbidden.order), len(ties.fixed), len(ties.orbit), forbidden.roles.shape[1]
+    words = backtracking.width(n)
+    rows = np.zeros((colours, n + 1, words), np.uint64)
+    rows[:, n] = np.frombuffer((2**n - 1).to_bytes(8 * words, "little"), np.uint64)
+    return Board(
+        rows=rows,
+        drawn=np.full(length, BLANK),
+        doubtful=np.ones(length, bool),
+        listed=np.ones(length, bool),
+        pending=np.arange(length),
+        allowance=np.full(colours, LEAST_ALLOWANCE),
+        stack=np.empty((k * (k + 2), words), np.uint64),
+        copies=np.empty((gathered + 1, k), int),
+        clauses=np.empty((gathered, k * (k - 1) // 2), np.uint32),
+        lengths=np.empty(gathered, int),
+        seen=np.zeros(length, int),
+        limits=np.zeros(3, int),
+        tally=np.array([(length, 0, 0, seed << 24)], TALLY),
+    )
+
+
+_kernels: dict[Any, Any] = {}
+
+
+def _call(kernel: Any, *arguments: Any) -> None:
+    """Their types are always the same, and working them out would take longer than a short walk."""
+    if kernel not in _kernels:
+        signature = numba.none(*map(numba.typeof, arguments))
+        _kernels[kernel] = compiled(kernel, signature, allocates=False).get_overload(signature)
+    _kernels[kernel](*arguments)
+
+
+class Walker:
+    def __init__(self, forbidden: Forbidden, ties: Ties, word: np.ndarray, style: Style, seed: int):
+        colours = len(forbidden.order)
+        self._forbidden, self._ties = forbidden, ties
+        self._pool, self._board = empty_pool(word, colours), _blank_board(forbidden, ties, style.gathered, seed)
+        self._most_room = max(_LEAST_ROOM, min(style.room, _HOLDERS // (colours * len(word))))
+        self._walker, self._tabu = np.zeros(1, WALKER), np.zeros(len(word), int)
+        self._walker[0] = (*style[: len(SETTINGS)], 0, UNKNOWN, 0, 0, 0)
+        self.best_word = self._pool.word.copy()
+        others = backtracking.patterns if forbidden.general.any() else backtracking.cliques
+        words = self._board.rows.shape[-1]
+        self._finders = backtracking.finder(backtracking.cliques, words), backtracking.finder(others, words)
+        self._make_room()
+
+    def walk(self, work: float, patience: float) -> None:
+        """Stops sooner at a word with no copy, or after `patience` steps that are `idle`."""
+        self._walker["patience"], stop = patience, self.work + int(work)
+        while True:
+            state = (self._walker, self._tabu, self.best_word, stop - self.work)
+            _call(walk, self._pool, self._board, self._ties, self._forbidden, *self._finders, *state)
+            if not (self._pool.sizes["full"][0] and self._make_room()):
+                return
+
+    def _make_room(self) -> bool:
+        """The pool starts small, since most walks are short. False if it is full of broken clauses."""
+        pool, before = self._pool, int(self._pool.sizes["clauses"][0])
+        pool.sizes["full"], self._board.tally["work"] = False, self.work + _COST_OF_ROOM + 3 * len(pool.literals)
+        if pool.holders.shape[1] == self._most_room:
+            _call(forget, pool)
+            self.jammed = pool.sizes["clauses"][0] == before
+            return not self.jammed
+        first = max(_LEAST_ROOM, _FIRST_HOLDERS // len(pool.held))
+        room = min(self._most_room, max(first, _GROWTH * pool.holders.shape[1]))
+        literals = max(room * len(pool.held) // 2, self._board.clauses.shape[1] * room // 4)
+        self._pool = enlarged(pool, room, literals, min(MOST_CLAUSES, literals // 4))
+        self.jammed = False
+        return True
+
+    @property
+    def best(self) -> int:
+        """The fewest clauses that a word was seen to break, when all its copies were in the pool."""
+        return int(self._walker["best"][0])
+
+    @property
+    def work(self) -> int:
+        return int(self._board.tally["work"][0])
+
+    @property
+    def moves(self) -> int:
+        """That it has weighed."""
+        return int(self._walker["moves"][0])
+
+    @property
+    def idle(self) -> int:
+        """The steps since it last satisfied the pool or bettered its best."""
+        return int(self._pool.sizes["step"][0] - self._walker["progress"][0])
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(array.nbytes for array in (*self._pool, *self._board, *self._ties))
+
+    def broken(self) -> list[np.ndarray]:
+        """The orbits of each clause that the present word breaks."""
+        pool, colours = self._pool, len(self._board.rows)
+        clauses = pool.clauses[pool.broken[: pool.sizes["broken"][0]]]
+        return [pool.literals[start:stop] // colours for start, stop in clauses[["start", "stop"]].tolist()]
