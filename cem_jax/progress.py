@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from cem_jax.checks import waiting
 from cem_jax.engine import hosts
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.search import Search
@@ -41,6 +42,10 @@ class Progress:
             # The terminal may lack a symbol of the claim.
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+    def showing_checks(self) -> contextlib.AbstractContextManager[None]:
+        """Inside, a long check shows how far it has come."""
+        return waiting.showing(not self._quiet)
 
     def witness(self, witness: Result) -> None:
         """One that does not end its search."""

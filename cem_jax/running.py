@@ -96,7 +96,7 @@ class Run:
     @contextlib.contextmanager
     def guarded(self) -> Iterator[None]:
         """Inside, a signal raises Interrupted once all is saved. At the end, it waits for the pictures."""
-        with _noting_a_signal(self._note):
+        with _noting_a_signal(self._note), self._progress.showing_checks():
             yield
             for trouble in self._folder.finish_pictures(lambda: self._signal) if self._folder else ():
                 self._progress.say(trouble)

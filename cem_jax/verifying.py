@@ -1,5 +1,6 @@
 """Checks graphs that were found anywhere, with the checks that a search applies to its own."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from cem_jax import clock
 from cem_jax.checks.colourings import check_colouring, order_that_holds
 from cem_jax.checks.problems import check
 from cem_jax.checks.verdict import Verdict
@@ -14,8 +16,10 @@ from cem_jax.errors import InputError
 from cem_jax.files.reading import as_matrices
 from cem_jax.notation.records import ColouringProblem, Pattern, Problem
 from cem_jax.options import Invariants, ProblemOptions, Subject
+from cem_jax.settings import Settings
 
 Named = tuple[np.ndarray, Sequence[object]]  # a matrix, and its vertices' names if it has any
+OUT_OF_TIME = Verdict(None, None, "undecided: the time limit ended the check")
 
 
 def verify(
@@ -32,18 +36,20 @@ def verify(
     space: str = "auto",
     directed: bool = False,
     invariants: Invariants = None,
+    time_limit: float | None = None,
 ) -> list[Verdict]:
     """One verdict for each graph. `graphs` is a path, a matrix, a networkx graph, or a list of those.
 
     Give one of `avoid` (the graph that each colour avoids, in any order), `conj` (the number of a Laplacian
-    bound), `claim`, `maximize` and `minimize`. `invariants` gives names to your own functions.
+    bound), `claim`, `maximize` and `minimize`. `invariants` gives names to your own functions. A graph
+    whose check takes over `time_limit` seconds is left undecided, and does not count as found.
 
     >>> verify(nx.cycle_graph(5), avoid="K3,K3")[0].statement
     'R(K3,K3) >= 6'
     """
-    stated = {name: value for name, value in locals().items() if name != "graphs"}
-    problem = one_problem(**stated)
-    return [judge(problem, *graph) for graph in named_graphs(graphs, problem)]
+    stated = {name: value for name, value in locals().items() if name not in ("graphs", "time_limit")}
+    problem, seconds = one_problem(**stated), allowed_seconds(time_limit)
+    return [judge(problem, *graph, seconds) for graph in named_graphs(graphs, problem)]
 
 
 def one_problem(directed: bool, **stated: Any) -> Problem:
@@ -55,6 +61,10 @@ def one_problem(directed: bool, **stated: Any) -> Problem:
     if others:
         raise InputError("A graph is verified against one bound at a time, as in --conj=41.")
     return problem
+
+
+def allowed_seconds(time_limit: Any) -> float:
+    return Settings(time_limit=time_limit).time_limit or math.inf
 
 
 def named_graphs(graphs: Any, problem: Problem) -> Iterator[Named]:
@@ -70,10 +80,16 @@ def named_graphs(graphs: Any, problem: Problem) -> Iterator[Named]:
         yield from ((matrix, names) for matrix in matrices)
 
 
-def judge(problem: Problem, matrix: np.ndarray, names: Sequence[object]) -> Verdict:
-    if isinstance(problem, ColouringProblem):
-        return _in_any_order(matrix, problem.patterns, names)
-    return check(problem, matrix)
+def judge(
+    problem: Problem, matrix: np.ndarray, names: Sequence[object], seconds: float = math.inf
+) -> Verdict:
+    try:
+        with clock.running(seconds):
+            if isinstance(problem, ColouringProblem):
+                return _in_any_order(matrix, problem.patterns, names)
+            return check(problem, matrix)
+    except clock.Expired:
+        return OUT_OF_TIME
 
 
 def _in_any_order(matrix: np.ndarray, patterns: tuple[Pattern, ...], names: Sequence[object]) -> Verdict:

@@ -4,7 +4,7 @@
   python -m experiments.verify --conj=41 FILE
 
 Reads graph6, matrices, edge and adjacency lists, JSON, GraphML, GML and results.jsonl.
-Exit status: 0 if all are witnesses, 1 if one is not, 2 for bad input.
+Exit status: 0 if all are witnesses, 1 if one is not, 2 for bad input, 3 if time ran out.
 """
 
 import sys
@@ -15,6 +15,7 @@ from absl import flags
 from tqdm import tqdm
 
 from cem_jax import verifying
+from cem_jax.checks import waiting
 from cem_jax.checks.verdict import Verdict
 from cem_jax.errors import InputError
 from cem_jax.options import ProblemOptions
@@ -25,6 +26,7 @@ _LINES = 10  # of each outcome, for a file of many graphs
 _GRAPHS = flags.DEFINE_string("graphs", None, "The graph that each colour avoids, such as B4,B5.")
 _CONJ = flags.DEFINE_string("conj", None, "The number of a Laplacian bound to refute.")
 _DIRECTED = flags.DEFINE_bool("directed", False, "Read digraphs: entry [i, j] is an arc from i to j.")
+_TIME_LIMIT = flags.DEFINE_string("time_limit", None, "The most seconds for one graph, compilation aside.")
 _OPTIONS = option_flags.define(ProblemOptions, [*option_flags.STATING, "space"])
 
 
@@ -34,19 +36,20 @@ def main(argv: list[str]) -> int:
         raise InputError("Name a file of graphs, or - for standard input.")
     stated = {flag.name: flag.value for flag in _OPTIONS}
     problem = verifying.one_problem(_DIRECTED.value, avoid=_GRAPHS.value, conj=_CONJ.value, **stated)
-    all_found = True
+    seconds, statuses = verifying.allowed_seconds(_TIME_LIMIT.value), set()
     for path in paths:
         graphs = list(verifying.named_graphs(path, problem))
         # In a log, each update would stay, so there are few.
         shown = tqdm(
             graphs, unit=" graphs", delay=1, leave=False, mininterval=0.2 if sys.stderr.isatty() else 2
         )
-        verdicts = [verifying.judge(problem, *graph) for graph in shown]
+        with waiting.showing():
+            verdicts = [verifying.judge(problem, *graph, seconds) for graph in shown]
         if len(paths) > 1:
             print(f"{path}:")
         _report(verdicts)
-        all_found &= all(verdict.found for verdict in verdicts)
-    return 0 if all_found else 1
+        statuses |= {3 if v == verifying.OUT_OF_TIME else 1 for v in verdicts if not v.found}
+    return min(statuses, default=0)
 
 
 def _report(verdicts: Sequence[Verdict]) -> None:
@@ -73,9 +76,11 @@ def _report(verdicts: Sequence[Verdict]) -> None:
 
 
 def _headline(verdict: Verdict) -> str:
+    if verdict == verifying.OUT_OF_TIME:
+        return verdict.statement.capitalize()
     outcome = f"Witness ({verdict.check} check)" if verdict.found else "Not a witness"
     return f"{outcome}: {verdict.statement}"
 
 
 if __name__ == "__main__":
-    command.run(main, [_GRAPHS, _CONJ, _DIRECTED, *_OPTIONS])
+    command.run(main, [_GRAPHS, _CONJ, _DIRECTED, _TIME_LIMIT, *_OPTIONS])

@@ -10,7 +10,7 @@ import pytest
 
 from cem_jax.checks import subgraphs
 from cem_jax.checks.colourings import check_colouring
-from cem_jax.checks.subgraphs import clique_number, count_copies, find_copy
+from cem_jax.checks.subgraphs import clique_number, count_copies, find_copy, find_hard_copy
 from cem_jax.files.reading import read_graphs
 from cem_jax.notation.graph6 import to_graph6
 from cem_jax.notation.patterns import parse_pattern, parse_patterns
@@ -40,7 +40,7 @@ def test_every_small_pattern_against_networkx(long, monkeypatch):
             host = nx.gnp_random_graph(7 if len(graph) < 6 else 6, random.uniform(0.3, 0.9), seed=seed)
             count = len(list(embeddings(host, graph))) // len(list(embeddings(graph, graph)))
             assert count_copies(matrix_of(host), pattern) == count
-            copy = find_copy(matrix_of(host), pattern)
+            copy = (find_hard_copy if long == 2 else find_copy)(matrix_of(host), pattern)
             assert is_copy(matrix_of(host), pattern, copy) if count else copy is None
 
 
@@ -66,7 +66,7 @@ def test_searching_by_parts_loses_no_long_cycle_or_wheel():
         order = random.permutation(len(host))
         matrix = matrix_of(host)[np.ix_(order, order)]
         for pattern in parse_patterns("C7 C8 W8 W9"):
-            copy = find_copy(matrix, pattern)
+            copy = find_hard_copy(matrix, pattern)
             assert is_copy(matrix, pattern, copy) if count_copies(matrix, pattern) else copy is None
             outcomes.add((pattern.name, copy is None))
     assert len(outcomes) == 8

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from cem_jax.checks.matrices import matrix_fault
-from cem_jax.checks.subgraphs import find_copy
+from cem_jax.checks.subgraphs import Copy, Impatient, find_copy, find_hard_copy, glance
 from cem_jax.checks.verdict import Verdict
 from cem_jax.notation.ramsey_records import compare
 from cem_jax.notation.records import Pattern
@@ -20,13 +20,14 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern], names: Sequ
         return Verdict(None, None, f"not a colouring with {len(patterns)} colours: {fault}")
     n = len(matrix)
     graphs = [(matrix == colour) & ~np.eye(n, dtype=bool) for colour in range(len(patterns))]
-    # Small patterns first: they are the quickest to settle, and one copy ends the check.
-    for colour, pattern in sorted(enumerate(patterns), key=lambda item: item[1].order):
-        if (copy := find_copy(graphs[colour], pattern)) is not None:
-            vertices = ", ".join(str(names[vertex] if names else vertex) for vertex in copy)
-            counted = "colours" if names else "all"
-            cause = f"colour {colour} has a {pattern.name} on vertices {vertices} ({counted} counted from 0)"
-            return Verdict(None, None, cause)
+    if forbidden := _forbidden_copy(graphs, patterns):
+        colour, copy = forbidden
+        vertices = ", ".join(str(names[vertex] if names else vertex) for vertex in copy)
+        counted = "colours" if names else "all"
+        cause = (
+            f"colour {colour} has a {patterns[colour].name} on vertices {vertices} ({counted} counted from 0)"
+        )
+        return Verdict(None, None, cause)
     figures = {"vertices": str(n)}
     for colour, (pattern, graph) in enumerate(zip(patterns, graphs)):
         degrees = sorted(Counter(graph.sum(axis=1).tolist()).items())
@@ -39,18 +40,41 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern], names: Sequ
 
 def order_that_holds(matrix: np.ndarray, patterns: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:
     """Matches colours to patterns. The caches keep this from costing one check for each permutation."""
+    places = _smallest_first(patterns)
 
     @cache
     def avoids(colour: int, pattern: Pattern) -> bool:
         return find_copy(matrix == colour, pattern) is None
 
     @cache
-    def assign(left: tuple[Pattern, ...]) -> tuple[Pattern, ...] | None:
-        for index, pattern in enumerate(left):
-            if avoids(len(patterns) - len(left), pattern):
-                rest = assign(left[:index] + left[index + 1 :])
-                if rest is not None:
-                    return (pattern, *rest)
-        return None if left else ()
+    def assign(colours: frozenset[int]) -> dict[int, Pattern] | None:
+        if not colours:
+            return {}
+        place = places[-len(colours)]
+        for colour in sorted(colours, key=lambda colour: (colour != place, colour)):  # the given order first
+            if avoids(colour, patterns[place]) and (rest := assign(colours - {colour})) is not None:
+                return rest | {colour: patterns[place]}
+        return None
 
-    return assign(patterns)
+    held = assign(frozenset(places))
+    return None if held is None else tuple(held[colour] for colour in sorted(held))
+
+
+def _smallest_first(patterns: Sequence[Pattern]) -> list[int]:
+    """Small patterns are the quickest to settle, and one copy ends a check."""
+    return sorted(range(len(patterns)), key=lambda colour: patterns[colour].order)
+
+
+def _forbidden_copy(graphs: list[np.ndarray], patterns: Sequence[Pattern]) -> tuple[int, Copy] | None:
+    """A glance at every colour comes first, so that a plain fault never waits for another colour's proof."""
+    unsettled = []
+    for colour in _smallest_first(patterns):
+        try:
+            if copy := glance(graphs[colour], patterns[colour]):
+                return colour, copy
+        except Impatient:
+            unsettled.append(colour)
+    for colour in unsettled:
+        if copy := find_hard_copy(graphs[colour], patterns[colour]):
+            return colour, copy
+    return None

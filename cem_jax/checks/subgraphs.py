@@ -6,42 +6,105 @@ class of the pattern a set of vertices, not a sequence, and the last class is on
 one step for each edge of the graph, and K2_t one for each pair, whatever their size.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 from math import comb
 
 import networkx as nx
 import numpy as np
 
 from cem_jax import clock
+from cem_jax.checks import cliques, symmetries, waiting
 from cem_jax.checks.bitsets import as_bits, bit_rows, everyone, members, twin_classes, twin_sets
 from cem_jax.notation.records import Pattern
 
 _REMEMBERED_STATES = 2**17
+_REMEMBERED_GRAPHS = 16  # a colouring is checked again once the order of its colours is known
 _LONG = 7  # twin classes of a pattern, from which it pays to split the graph first
 _SPLIT_ORDER = 300  # above this, splitting a dense graph takes longer than finding a copy in it
+# The steps after which it pays to look for symmetry. A small graph gets more, so that it needs no Numba.
+_STEPS, _SMALL_STEPS, _SMALL_ORDER = 1000, 100_000, 52
+
+Copy = tuple[int, ...]  # the images of the pattern's vertices 0, 1, ...
 
 
-def find_copy(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
-    """The images of the pattern's vertices 0, 1, ... in some copy, or None if the graph has no copy."""
+class Impatient(Exception):
+    """The search has taken the steps that it was allowed."""
+
+
+def find_copy(adjacency: np.ndarray, pattern: Pattern) -> Copy | None:
+    """Some copy, or None if the graph has no copy."""
+    with contextlib.suppress(Impatient):
+        return glance(adjacency, pattern)
+    return find_hard_copy(adjacency, pattern)
+
+
+def find_hard_copy(adjacency: np.ndarray, pattern: Pattern) -> Copy | None:
+    """As `find_copy`, where a glance did not tell. It uses the graph's symmetry."""
+    edges = (np.asarray(adjacency) != 0) & ~np.eye(len(adjacency), dtype=bool)
+    return _find_once(edges.tobytes(), len(edges), pattern)
+
+
+@lru_cache(_REMEMBERED_GRAPHS)
+def _find_once(entries: bytes, n: int, pattern: Pattern) -> Copy | None:
+    adjacency = np.frombuffer(entries, bool).reshape(n, n)
+    if cliques.suits(pattern):
+        return cliques.find_copy(adjacency, pattern)
+    generators = symmetries.confirmed(adjacency, symmetries.automorphisms(adjacency))
+    orbits = symmetries.vertex_orbits(len(adjacency), generators)
     if len(twin_classes(_pattern_rows(pattern))) >= _LONG and len(adjacency) <= _SPLIT_ORDER:
-        return _find_by_parts(adjacency, pattern)
-    return _find(adjacency, pattern)
+        return _find_by_parts(adjacency, pattern, orbits)
+    return _find_by_orbits(adjacency, pattern, orbits)
 
 
-def find_induced_copy(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
-    return _find(adjacency, pattern, induced=True)
+def glance(adjacency: np.ndarray, pattern: Pattern) -> Copy | None:
+    """As `find_copy`, but raises Impatient unless the answer comes soon."""
+    small = cliques.suits(pattern) and len(adjacency) <= _SMALL_ORDER
+    search = _Search(bit_rows(adjacency), pattern, first_only=True)
+    steps = iter(range(_SMALL_STEPS if small else _STEPS))
+
+    def step() -> None:
+        clock.poll()
+        if next(steps, None) is None:
+            raise Impatient
+
+    search.step = step
+    return search.find()
 
 
-def _find_by_parts(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] | None:
+def find_induced_copy(adjacency: np.ndarray, pattern: Pattern) -> Copy | None:
+    return _Search(bit_rows(adjacency), pattern, first_only=True, induced=True).find()
+
+
+def _find_by_orbits(adjacency: np.ndarray, pattern: Pattern, orbits: np.ndarray) -> Copy | None:
+    """Of the first class to be placed, some vertex may be taken to be the least of its orbit."""
+    search = _Search(bit_rows(adjacency), pattern, first_only=True)
+    left, leaders = everyone(search.rows), np.unique(orbits).tolist()
+    with waiting.cases(pattern.name, len(leaders)) as done:
+
+        def step() -> None:
+            clock.poll()
+            done(0)
+
+        search.step = step
+        for leader in leaders:
+            if copy := search.find(leader, left):
+                return copy
+            left &= ~as_bits(np.flatnonzero(orbits == leader).tolist())
+            done(1)
+    return None
+
+
+def _find_by_parts(adjacency: np.ndarray, pattern: Pattern, orbits: np.ndarray) -> Copy | None:
     """Searches only where a copy could lie, which settles long cycles and wheels in extremal graphs."""
     host, shape = _graph(bit_rows(adjacency)), _graph(_pattern_rows(pattern))
     if hubs := [vertex for vertex in shape if shape.degree[vertex] == pattern.order - 1]:
         # The rest of the copy lies among the neighbours of its hub.
-        hub = hubs[0]
+        hub, centres = hubs[0], np.unique(orbits).tolist()
         edges = tuple((u - (u > hub), v - (v > hub)) for u, v in pattern.edges if hub not in (u, v))
         rest = Pattern(pattern.name, pattern.order - 1, edges)
-        for centre in host:
+        for centre in centres:
             part = list(host[centre])
             if copy := find_copy(adjacency[np.ix_(part, part)], rest):
                 images = [part[vertex] for vertex in copy]
@@ -49,22 +112,18 @@ def _find_by_parts(adjacency: np.ndarray, pattern: Pattern) -> tuple[int, ...] |
         return None
     # A pattern with no cut vertex lies in one block, and one with an odd cycle in no bipartite graph.
     for part in map(list, nx.biconnected_components(host) if nx.is_biconnected(shape) else [host]):
-        possible = nx.is_bipartite(shape) or not nx.is_bipartite(host.subgraph(part))
-        if possible and (copy := _find(adjacency[np.ix_(part, part)], pattern)):
-            return tuple(part[vertex] for vertex in copy)
+        if len(part) >= pattern.order and (
+            nx.is_bipartite(shape) or not nx.is_bipartite(host.subgraph(part))
+        ):
+            if len(part) == len(host):
+                return _find_by_orbits(adjacency, pattern, orbits)
+            if copy := find_copy(adjacency[np.ix_(part, part)], pattern):
+                return tuple(part[vertex] for vertex in copy)
     return None
 
 
 def _graph(rows: Sequence[int]) -> nx.Graph:
     return nx.Graph({vertex: list(members(row)) for vertex, row in enumerate(rows)})
-
-
-def _find(adjacency: np.ndarray, pattern: Pattern, induced: bool = False) -> tuple[int, ...] | None:
-    search = _Search(bit_rows(adjacency), pattern, first_only=True, induced=induced)
-    if not search.run():
-        return None
-    image = dict(zip((vertex for group in search.classes for vertex in group), reversed(search.chosen)))
-    return tuple(image[vertex] for vertex in range(pattern.order))
 
 
 def count_copies(adjacency: np.ndarray, pattern: Pattern) -> int:
@@ -122,6 +181,7 @@ class _Search:
         # Where a vertex may go that the pattern does not join to one placed here.
         self.apart = [~(1 << vertex | (row if induced else 0)) for vertex, row in enumerate(rows)]
         self.first_only = first_only
+        self.step: Callable[[], None] = clock.poll
         self.chosen: list[int] = []  # the copy found, last vertex first
         self.classes = _search_order(joined)
         self.degrees = [joined[group[0]].bit_count() for group in self.classes]
@@ -131,25 +191,32 @@ class _Search:
             for index, group in enumerate(self.classes)
         ]
         self.twins = twin_sets(rows)
+        self.at_least = cache(lambda d: as_bits(v for v, row in enumerate(rows) if row.bit_count() >= d))
         # Paths through the same vertices leave the same candidates, which tames long cycles and wheels.
         self.open_class = lru_cache(_REMEMBERED_STATES)(self._open_class)
 
-    def run(self) -> int:
+    def run(self, leader: int | None = None, allowed: int = -1) -> int:
+        """The placements whose first class has only `allowed` vertices, and among them the `leader`."""
         if sum(map(len, self.classes)) > len(self.rows):
             return 0
-        candidates = (
-            sum(1 << vertex for vertex, row in enumerate(self.rows) if row.bit_count() >= degree)
-            for degree in self.degrees
-        )
-        total = self.open_class(*candidates)
+        own, *later = (self.at_least(degree) for degree in self.degrees)
+        total = self._fill(0, len(self.classes[0]), own & allowed, later, leader)
         self.open_class.cache_clear()
         return total
+
+    def find(self, leader: int | None = None, allowed: int = -1) -> Copy | None:
+        if not self.run(leader, allowed):
+            return None
+        image = dict(zip((vertex for group in self.classes for vertex in group), reversed(self.chosen)))
+        return tuple(image[vertex] for vertex in range(len(image)))
 
     def _open_class(self, own: int, *later: int) -> int:
         index = len(self.classes) - 1 - len(later)
         return self._fill(index, len(self.classes[index]), own, later)
 
-    def _fill(self, index: int, missing: int, own: int, later: Sequence[int]) -> int:
+    def _fill(
+        self, index: int, missing: int, own: int, later: Sequence[int], leader: int | None = None
+    ) -> int:
         """The ways to give class `index` its `missing` vertices from `own`, and then place the rest."""
         clique = self.is_clique[index] and missing > 1
         if not later and not clique and (missing == 1 or not self.induced):
@@ -157,9 +224,10 @@ class _Search:
             if total and self.first_only:
                 self.chosen += list(members(own))[:missing]
             return total
-        clock.poll()
+        self.step()
         total = 0
-        for vertex in _clique_leaders(self.rows, own, missing) if clique else members(own):
+        leaders = _clique_leaders(self.rows, own, missing) if clique else members(own)
+        for vertex in leaders if leader is None else [leader]:
             bit, row, apart = 1 << vertex, self.rows[vertex], self.apart[vertex]
             if not own & bit:
                 continue
