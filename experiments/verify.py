@@ -44,7 +44,7 @@ def main(argv: list[str]) -> int:
             graphs, unit=" graphs", delay=1, leave=False, mininterval=0.2 if sys.stderr.isatty() else 2
         )
         with waiting.showing():
-            verdicts = [verifying.judge(problem, *graph, seconds) for graph in shown]
+            verdicts = [verifying.judge(problem, matrix, names, seconds) for matrix, names in shown]
         if len(paths) > 1:
             print(f"{path}:")
         _report(verdicts)

@@ -15,14 +15,14 @@ import networkx as nx
 import numpy as np
 
 from cem_jax import clock
-from cem_jax.checks import cliques, symmetries, waiting
+from cem_jax.checks import cliques, cycles, symmetries, waiting
 from cem_jax.checks.bitsets import as_bits, bit_rows, everyone, members, twin_classes, twin_sets
 from cem_jax.notation.records import Pattern
 
 _REMEMBERED_STATES = 2**17
 _REMEMBERED_GRAPHS = 16  # a colouring is checked again once the order of its colours is known
 _LONG = 7  # twin classes of a pattern, from which it pays to split the graph first
-_SPLIT_ORDER = 300  # above this, splitting a dense graph takes longer than finding a copy in it
+_SPLIT_ORDER = 600  # above this, splitting a dense graph takes seconds, in which no clock is read
 # The steps after which it pays to look for symmetry. A small graph gets more, so that it needs no Numba.
 _STEPS, _SMALL_STEPS, _SMALL_ORDER = 1000, 100_000, 52
 
@@ -110,16 +110,35 @@ def _find_by_parts(adjacency: np.ndarray, pattern: Pattern, orbits: np.ndarray) 
                 images = [part[vertex] for vertex in copy]
                 return (*images[:hub], centre, *images[hub:])
         return None
+    # Of each edge in a matching of the pattern, one end lies outside any independent set.
+    if len(host) - _independent_count(bit_rows(adjacency)) < len(nx.max_weight_matching(shape)):
+        return None
     # A pattern with no cut vertex lies in one block, and one with an odd cycle in no bipartite graph.
     for part in map(list, nx.biconnected_components(host) if nx.is_biconnected(shape) else [host]):
         if len(part) >= pattern.order and (
             nx.is_bipartite(shape) or not nx.is_bipartite(host.subgraph(part))
         ):
             if len(part) == len(host):
-                return _find_by_orbits(adjacency, pattern, orbits)
+                return _find_in_block(adjacency, pattern, shape, orbits)
             if copy := find_copy(adjacency[np.ix_(part, part)], pattern):
                 return tuple(part[vertex] for vertex in copy)
     return None
+
+
+def _find_in_block(adjacency: np.ndarray, pattern: Pattern, shape: nx.Graph, orbits: np.ndarray) -> Copy | None:
+    if not (nx.is_k_regular(shape, 2) and nx.is_connected(shape)):
+        return _find_by_orbits(adjacency, pattern, orbits)
+    if cycle := cycles.find_cycle(bit_rows(adjacency), pattern.order, orbits, pattern.name):
+        return tuple(image for _, image in sorted(zip(nx.dfs_preorder_nodes(shape), cycle)))
+    return None
+
+
+def _independent_count(rows: Sequence[int]) -> int:
+    """The size of a greedy independent set."""
+    taken = 0
+    for vertex in sorted(range(len(rows)), key=lambda vertex: rows[vertex].bit_count()):
+        taken |= 0 if rows[vertex] & taken else 1 << vertex
+    return taken.bit_count()
 
 
 def _graph(rows: Sequence[int]) -> nx.Graph:
