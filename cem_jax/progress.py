@@ -51,8 +51,9 @@ class Progress:
         """One that does not end its search."""
         self.say(f"{witness.headline} (n={witness.n}, {witness.seconds:.2f} s)")
 
-    def result(self, result: Result) -> None:
-        self.say(str(result))
+    def result(self, result: Result, file: Path | None = None) -> None:
+        """`file` is where its graph is saved, if anywhere."""
+        self.say(result.report(f"saved in {file}") if file else str(result))
 
     def conclude(self, results: list[Result]) -> None:
         if len(results) > 1:
@@ -114,7 +115,7 @@ class ClaimsProgress(Progress):
     def witness(self, witness: Result) -> None:
         """The claim's line will show the last one."""
 
-    def result(self, result: Result) -> None:
+    def result(self, result: Result, file: Path | None = None) -> None:
         outcome = f"nothing found ({result.reason.partition(';')[0]})"
         if not _counts(result):
             outcome += f", and it applied to no graph tried: {result.verdict.statement}"

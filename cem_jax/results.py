@@ -5,6 +5,7 @@ import html
 import io
 import itertools
 import math
+import textwrap
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _PLAIN = ("problem", "seed", "method", "seconds", "compile_seconds", "generations", "evaluations", "reason")
 _OPTIONAL = ("claim", "invariants")  # in a line only where they hold something
+_WIDTH = 100  # characters, at which the lines of a construction are wrapped
+_PRINTED_GRAPH6, _PRINTED_MATRIX = 64, 40  # vertices of the largest colouring that is printed in each form
 
 
 class Key(NamedTuple):
@@ -99,7 +102,17 @@ class Result:
 
     @property
     def latex(self) -> str:
-        return latex_matrix(self.matrix)
+        """The matrix. Above it, as comments, a colouring has its construction."""
+        return latex_matrix(self.matrix, [self.headline, *self._wrapped()] if self.construction else ())
+
+    @property
+    def construction(self) -> list[str]:
+        """A colouring as a paper would give it, in lines of plain text; none if the search gave none."""
+        return list(self.structure.get("construction", ()))
+
+    def _wrapped(self) -> list[str]:
+        wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+        return [piece for line in self.construction for piece in wrapper.wrap(line)]
 
     @property
     def text(self) -> str:
@@ -156,6 +169,10 @@ class Result:
         return f"<{self.headline}; n={self.n}, seed {self.seed}, {self.seconds:.2f} s>"
 
     def __str__(self) -> str:
+        return self.report("in this result's `matrix`")
+
+    def report(self, whereabouts: str | None = None) -> str:
+        """All the facts. A large colouring's matrix is left out, if its `whereabouts` are given."""
         facts: dict[str, Any] = {"claim": self.claim} if self.claim else {}
         if not self.found:
             facts["best graph"] = self.verdict.statement
@@ -166,15 +183,19 @@ class Result:
         if self.found:
             facts["check"] = self.verdict.check
         facts |= {name: value for name, value in self.verdict.figures.items() if name != "n"}
-        facts |= {
-            k.replace("_", " "): v for k, v in self.structure.items() if k not in ("parts", "generators")
-        }
+        unlisted = ("parts", "generators", "construction")
+        facts |= {k.replace("_", " "): v for k, v in self.structure.items() if k not in unlisted}
+        if self.construction:
+            facts["construction"] = "".join(f"\n    {line}" for line in self._wrapped())
         scored = f"{self.evaluations:,} graphs scored"
         facts["search"] = f"seed {self.seed}, generation {self.generations:,}, {scored}"
         facts["time"] = f"{self.seconds:.2f} s, and {self.compile_seconds:.1f} s of compilation"
         if self.reason:
             facts["ended"] = f"because {self.reason}"
-        facts |= {"graph6": self.graph6} if self.graph6 else {"matrix": "\n" + self.text}
+        if whereabouts and self.colours and self.n > (_PRINTED_GRAPH6 if self.graph6 else _PRINTED_MATRIX):
+            facts["matrix"] = f"{self.n} x {self.n}, {whereabouts}"
+        else:
+            facts |= {"graph6": self.graph6} if self.graph6 else {"matrix": "\n" + self.text}
         return "\n".join([self.headline, *(f"  {name}: {value}" for name, value in facts.items())])
 
     def _repr_html_(self) -> str:

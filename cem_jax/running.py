@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -125,7 +126,7 @@ class Run:
         search.load([_finding(witness) for witness in witnesses], checkpoint)
         if earlier and (not checkpoint or (search.over and earlier.generations >= search.effort.generations)):
             self._results[task.key] = earlier
-            self._progress.result(earlier)
+            self._progress.result(earlier, self._file_of(earlier, ended=True))
         else:
             unsaved = self._run(task, search)
             self._conclude(task, search, unsaved)
@@ -179,11 +180,23 @@ class Run:
             history=History.empty() if self._options.claims else search.history,  # memory must not grow
         )
         with self._saving(unsaved):
-            self._progress.result(result)
+            self._progress.result(result, self._file_of(result, ended=bool(reason)))
         if self._folder and reason:
             with _showing([result] if result.found else []):
                 self._folder.add_result(result, final=bool(search.finished))
         self._results[task.key] = result
+
+    def _file_of(self, result: Result, ended: bool) -> Path | None:
+        """An interrupted search saves only its witnesses and its checkpoint."""
+        if self._folder is None:
+            return None
+        if ended:
+            return self._folder.file_of(result)
+        return (
+            self._folder.path / "witnesses.jsonl"
+            if result.found
+            else self._folder.checkpoint_file(result.key)
+        )
 
     @contextlib.contextmanager
     def _saving(self, witnesses: list[Result]) -> Iterator[None]:

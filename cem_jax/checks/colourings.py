@@ -12,6 +12,8 @@ from cem_jax.checks.verdict import Verdict
 from cem_jax.notation.ramsey_records import compare
 from cem_jax.notation.records import Pattern
 
+_LISTED_DEGREES = 10  # of more, only the range is given
+
 
 def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern], names: Sequence[object] = ()) -> Verdict:
     """Whether colour i of the matrix [n, n] avoids the i-th pattern. The vertices may have `names`."""
@@ -32,6 +34,7 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern], names: Sequ
     for colour, (pattern, graph) in enumerate(zip(patterns, graphs)):
         degrees = sorted(Counter(graph.sum(axis=1).tolist()).items())
         spectrum = ", ".join(f"{degree} (x{count})" for degree, count in degrees)
+        spectrum = spectrum if len(degrees) <= _LISTED_DEGREES else f"{degrees[0][0]} to {degrees[-1][0]}"
         figures[f"colour {colour}"] = f"no {pattern.name}; {graph.sum() // 2} edges; degrees {spectrum}"
     if comparison := compare(patterns, n):
         figures["comparison"] = comparison

@@ -1,9 +1,8 @@
 """Telling witnesses apart up to isomorphism. Colours are never exchanged."""
 
-import networkx as nx
 import numpy as np
 
-from cem_jax import clock
+from cem_jax.checks.symmetries import isomorphic
 
 
 def vertex_signatures(matrix: np.ndarray) -> list[bytes]:
@@ -20,19 +19,12 @@ def fingerprint(matrix: np.ndarray) -> int:
 
 class IsomorphismClasses:
     def __init__(self) -> None:
-        self._alike: dict[int, list[nx.DiGraph]] = {}
+        self._alike: dict[int, list[np.ndarray]] = {}
 
     def add(self, matrix: np.ndarray) -> bool:
         """Whether the graph, digraph or colouring is the first of its class."""
-        graph = nx.from_numpy_array(matrix, create_using=nx.DiGraph)
-        nx.set_node_attributes(graph, dict(enumerate(vertex_signatures(matrix))), "walks")
         alike = self._alike.setdefault(fingerprint(matrix), [])
-        if any(nx.is_isomorphic(graph, other, _same, dict.__eq__) for other in alike):
+        if any(isomorphic(matrix, other) for other in alike):
             return False
-        alike.append(graph)
+        alike.append(matrix.astype(np.uint8))
         return True
-
-
-def _same(one: dict, other: dict) -> bool:
-    clock.poll()
-    return one == other

@@ -125,7 +125,9 @@ def _find_by_parts(adjacency: np.ndarray, pattern: Pattern, orbits: np.ndarray) 
     return None
 
 
-def _find_in_block(adjacency: np.ndarray, pattern: Pattern, shape: nx.Graph, orbits: np.ndarray) -> Copy | None:
+def _find_in_block(
+    adjacency: np.ndarray, pattern: Pattern, shape: nx.Graph, orbits: np.ndarray
+) -> Copy | None:
     if not (nx.is_k_regular(shape, 2) and nx.is_connected(shape)):
         return _find_by_orbits(adjacency, pattern, orbits)
     if cycle := cycles.find_cycle(bit_rows(adjacency), pattern.order, orbits, pattern.name):

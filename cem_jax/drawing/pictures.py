@@ -20,6 +20,9 @@ _COLOURS = (
 _INK = "#333333"
 _MOST_EDGES = 8000  # more lines are a blot, and slow: the matrix is shown alone
 _MOST_LABELS = 40
+_MOST_DRAWN = 64  # vertices of a colouring whose colours are drawn; beyond, each is a ball of edges
+_MOST_SHARP = 700  # rows of a matrix that still get a pixel each
+_MOST_BORDERS = 24  # between the parts in a matrix; more would hide its entries
 
 
 def draw_graph(
@@ -31,6 +34,8 @@ def draw_graph(
     directed: bool = False,
 ) -> "Figure":
     """A drawing of a graph [n, n], or of each colour of a colouring beside its matrix.
+
+    Of a large colouring or a dense graph, it shows only the matrix.
 
     `parts` are the orbits of a symmetry, each in cyclic order, or the cells of a quotient. Without them, the
     coarsest equitable partition is shown.
@@ -48,7 +53,7 @@ def draw_graph(
         (np.argwhere(graph if directed else np.triu(graph)), ink, text) for graph, ink, text in layers
     ]
     edge_count = sum(len(edges) for edges, *_ in drawings)
-    if edge_count > _MOST_EDGES:
+    if edge_count > _MOST_EDGES or (colouring and n > _MOST_DRAWN):
         drawings = []
     with_matrix = colouring or edge_count > max(200, 3 * n) or not drawings
 
@@ -61,6 +66,10 @@ def draw_graph(
             _caption(axes, f"{caption}{len(edges)} {'arcs' if directed else 'edges'}")
     if with_matrix:
         _draw_matrix(panels[-1], matrix, parts, colouring)
+    if colouring and not drawings:
+        _name_colours(panels[-1], len(layers))
+    elif with_matrix:
+        _caption(panels[-1], "colour matrix" if colouring else "adjacency matrix")
     return figure
 
 
@@ -170,12 +179,22 @@ def _draw_matrix(axes: "Axes", matrix: np.ndarray, parts: Parts, colouring: bool
     palette = (255 * to_rgba_array(_COLOURS if colouring else ["#EEEEEE", _INK])).astype(np.uint8)
     image = palette[matrix[np.ix_(order, order)].clip(max=len(palette) - 1)]
     image[np.arange(n), np.arange(n)] = 255
-    axes.imshow(image, extent=(0, n, n, 0), interpolation="nearest" if n <= 400 else "antialiased")
-    borders = np.cumsum([len(part) for part in parts])[:-1]
-    rule = "white" if colouring else _COLOURS[1]
-    axes.hlines(borders, 0, n, colors=rule, linewidths=1.2)
-    axes.vlines(borders, 0, n, colors=rule, linewidths=1.2)
+    axes.imshow(image, extent=(0, n, n, 0), interpolation="nearest" if n <= _MOST_SHARP else "antialiased")
+    lengths = np.array([len(part) for part in parts])
+    borders = lengths.cumsum()[:-1]
+    if n > _MOST_DRAWN:  # a line would be wider than a fixed vertex
+        borders = borders[(lengths[:-1] > 1) & (len(parts) <= _MOST_BORDERS)]
+    rule, width = "white" if colouring else _COLOURS[1], 1.2 if n <= _MOST_DRAWN else 0.5
+    axes.hlines(borders, 0, n, colors=rule, linewidths=width)
+    axes.vlines(borders, 0, n, colors=rule, linewidths=width)
     for place, vertex in enumerate(order if n <= _MOST_LABELS else ()):
         axes.text(-0.2, place + 0.5, str(vertex), ha="right", va="center", fontsize=min(7.5, 200 / n))
     axes.set(xlim=(-0.06 * n, 1.04 * n), ylim=(1.05 * n, -0.05 * n))
-    _caption(axes, "colour matrix" if colouring else "adjacency matrix")
+
+
+def _name_colours(axes: "Axes", count: int) -> None:
+    from matplotlib.patches import Patch
+
+    keys = [Patch(color=_COLOURS[colour], label=f"colour {colour}") for colour in range(count)]
+    style: dict[str, Any] = {"frameon": False, "fontsize": 9, "handlelength": 1, "columnspacing": 1.2}
+    axes.legend(handles=keys, loc="center", bbox_to_anchor=(0.5, 0), ncols=5, **style)

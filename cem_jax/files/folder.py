@@ -156,9 +156,12 @@ class Folder:
         digest = _digest(json.dumps([key.problem, key.claim]))[:12]
         return self.path / f"{name[:_NAME_LENGTH].rstrip('-') or 'claim'}-{digest}-seed{key.seed}"
 
+    def checkpoint_file(self, key: Key) -> Path:
+        return self.place(key) / "checkpoint.npz"
+
     def recall(self, key: Key) -> Saved:
         witnesses = [Result.from_json(line) for line in self._witnesses.get(key, [])]
-        file = self.place(key) / "checkpoint.npz"
+        file = self.checkpoint_file(key)
         checkpoint = storage.read_checkpoint(file) if file.exists() else None
         if key not in self._results:
             return Saved(None, witnesses, checkpoint)
@@ -199,7 +202,7 @@ class Folder:
         storage.append_line(self.path / "witnesses.jsonl", witness.to_json())
 
     def save_checkpoint(self, key: Key, checkpoint: tuple) -> None:
-        storage.write_checkpoint(self.place(key) / "checkpoint.npz", *checkpoint)
+        storage.write_checkpoint(self.checkpoint_file(key), *checkpoint)
 
     def add_result(self, result: Result, final: bool) -> None:
         """A search that is not `final` keeps its checkpoint, so that a larger budget can carry it on."""
@@ -214,7 +217,11 @@ class Folder:
             for file in self.place(key).glob(outdone):
                 file.unlink()
         if final:
-            (self.place(key) / "checkpoint.npz").unlink(missing_ok=True)
+            self.checkpoint_file(key).unlink(missing_ok=True)
+
+    def file_of(self, result: Result) -> Path:
+        """Where `add_result` puts the graph."""
+        return self._named(result)[-1][0].with_suffix(_suffix(result))
 
     def _named(self, result: Result) -> list[tuple[Path, Result]]:
         place = self.place(result.key)
@@ -223,11 +230,7 @@ class Folder:
 
     def _write_texts(self, result: Result) -> None:
         for stem, graph in self._named(result):
-            texts = {
-                ".g6" if graph.graph6 else ".matrix": graph.text,
-                ".tex": graph.latex,
-                ".txt": str(graph),
-            }
+            texts = {_suffix(graph): graph.text, ".tex": graph.latex, ".txt": graph.report()}
             for suffix, text in texts.items():
                 storage.write(stem.with_suffix(suffix), text.rstrip("\n") + "\n", durable=False)
         scores, table = result.history.scores, io.StringIO()
@@ -266,6 +269,10 @@ class Folder:
 
 def _key(line: dict[str, Any]) -> Key:
     return Key(line["problem"], line.get("claim", ""), line["seed"])
+
+
+def _suffix(graph: Result) -> str:
+    return ".g6" if graph.graph6 else ".matrix"
 
 
 def _digest(text: str) -> str:

@@ -1,12 +1,14 @@
-"""The best bounds on small Ramsey numbers known to us.
+"""The best bounds on Ramsey numbers known to us.
 
-ramsey_records.csv was compiled in January 2027 from abstracts, public witness files and pages that quote
-revision 18 of Radziszowski's survey "Small Ramsey Numbers" (source `second-hand`), not from the survey
-itself. Some lower bounds are unrefereed and some merely follow by monotonicity, so to pass one is not to set
-a record.
+ramsey_records.csv was compiled by a model in January 2027 from abstracts, public witness files and pages that
+quote revision 18 of Radziszowski's survey "Small Ramsey Numbers", not from the survey itself. Their source is
+`second-hand`, or `DS1.18` with the survey's key for the original work. V3R1T4S is
+github.com/elder-plinius/V3R1T4S. Nothing after November 2026 was seen. Some lower bounds are unrefereed and
+some merely follow by monotonicity, so to pass one is not to set a record.
 """
 
 import csv
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -23,7 +25,8 @@ class Record:
     """lower <= R(graphs) <= upper, so a colouring of lower - 1 vertices exists.
 
     `status` is `exact`, `likely exact` or `open`. `tier` is `core` where the graphs are cheap to count and
-    `lower` is at most 41, else `stretch`.
+    `lower` is at most 41, and `benchmark` for the classical records that the search is measured on. Other
+    rows are `stretch` if they are small, else `large`.
     """
 
     graphs: tuple[str, ...]
@@ -82,13 +85,20 @@ def _key(patterns: Iterable[Pattern]) -> tuple[str, ...]:
 @cache
 def _listed_name(pattern: Pattern) -> str:
     """The first name in the table of a graph isomorphic to this one, else its own."""
-    names = dict.fromkeys(name for record in records() for name in record.graphs)
-    return next((name for name in names if _isomorphic(_named(name), pattern)), pattern.name)
+    alike = _by_size().get((pattern.order, len(pattern.edges)), ())
+    return next((listed.name for listed in alike if _isomorphic(listed, pattern)), pattern.name)
+
+
+@cache
+def _by_size() -> dict[tuple[int, int], list[Pattern]]:
+    """The table's graphs, by their numbers of vertices and edges."""
+    sized = defaultdict(list)
+    for pattern in map(_named, dict.fromkeys(name for record in records() for name in record.graphs)):
+        sized[pattern.order, len(pattern.edges)].append(pattern)
+    return sized
 
 
 def _isomorphic(one: Pattern, other: Pattern) -> bool:
-    if (one.order, len(one.edges)) != (other.order, len(other.edges)):
-        return False
     if one.edges == other.edges:
         return True
     if _degrees(one) != _degrees(other):
