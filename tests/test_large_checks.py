@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from cem_jax import clock
-from cem_jax.checks import clique_kernel, cliques, subgraphs, symmetries, waiting
+from cem_jax.checks import clique_kernel, cliques, mending, subgraphs, symmetries, waiting
 from cem_jax.checks.colourings import check_colouring
 from cem_jax.checks.subgraphs import count_copies, find_hard_copy
 from cem_jax.notation.patterns import parse_pattern, parse_patterns
+from cem_jax.verifying import verify
 
 
 @pytest.fixture(autouse=True)
@@ -69,6 +70,10 @@ def is_copy(matrix, pattern, copy):
     return len(set(copy)) == pattern.order and all(matrix[copy[u], copy[v]] for u, v in pattern.edges)
 
 
+def listed(batches):
+    return sorted(tuple(clique) for batch in batches for clique in np.sort(batch).tolist())
+
+
 def assert_largest(graph, letter, order):
     pattern = parse_pattern(f"{letter}{order}")
     assert is_copy(graph, pattern, find_hard_copy(graph, pattern))
@@ -83,8 +88,9 @@ def test_the_kernel_lists_each_clique_once(n, density):
         largest = max(map(len, maximal))
         for size in (largest - 1, largest, largest + 1):
             expected = {subset for clique in maximal for subset in combinations(sorted(clique), size)}
-            listed = np.vstack(list(clique_kernel.batches(nx.to_numpy_array(graph, dtype=bool), size)))
-            assert sorted(map(tuple, np.sort(listed).tolist())) == sorted(expected)
+            assert listed(clique_kernel.batches(nx.to_numpy_array(graph, dtype=bool), size)) == sorted(
+                expected
+            )
 
 
 @pytest.mark.parametrize("edge_cases", [0, 100])
@@ -140,8 +146,36 @@ def test_a_false_automorphism_is_not_used(name, monkeypatch):
     graph, pattern = np.pad(~np.eye(6, dtype=bool), (20, 0)), parse_pattern(name)
     graph[:20, :20] = circulant(20, [1])
     false = [np.roll(np.arange(26), 1), np.zeros(26, int)]
-    monkeypatch.setattr(symmetries, "automorphisms", lambda _: false)
+    monkeypatch.setattr(symmetries, "_sampled", lambda _: false)
     assert is_copy(graph, pattern, find_hard_copy(graph, pattern))
+
+
+@pytest.mark.parametrize(("deleted", "added", "changed"), [(1, 0, 0), (0, 1, 0), (0, 0, 5), (2, 1, 3)])
+def test_a_nearly_symmetric_graph_is_mended_and_keeps_all_its_cliques(deleted, added, changed):
+    random = np.random.default_rng(0)
+    whole = circulant(90, random.choice(np.arange(1, 45), 14, replace=False))
+    graph = np.pad(shuffled(whole, random)[deleted:, deleted:], (0, added))
+    if added:
+        graph[-1, :-1] = graph[:-1, -1] = random.random(len(graph) - 1) < 0.4
+    for u, v in random.permutation(80)[: 2 * changed].reshape(-1, 2):
+        graph[u, v] = graph[v, u] = not graph[u, v]
+    model = mending.mended(graph)
+    spectrum = np.linalg.eigvalsh(np.pad(whole, (0, added)) * 1.0)
+    assert np.allclose(np.linalg.eigvalsh(model * 1.0), spectrum)
+    expected = {
+        four for c in nx.find_cliques(nx.from_numpy_array(graph)) for four in combinations(sorted(c), 4)
+    }
+    assert expected and set(listed(cliques._by_likeness(graph, 4, "K4"))) == expected
+
+
+def test_a_wrong_model_loses_no_clique(monkeypatch):
+    for graph in examples(8, 14):
+        model = circulant(len(graph) + 1, range(2, len(graph)))
+        monkeypatch.setattr(mending, "mended", lambda _, model=model: model)
+        expected = {
+            tuple(sorted(c)) for c in nx.enumerate_all_cliques(nx.from_numpy_array(graph)) if len(c) == 3
+        }
+        assert set(listed(cliques._by_likeness(graph, 3, "K3"))) == expected
 
 
 def test_orbits_against_networkx():
@@ -154,11 +188,19 @@ def test_orbits_against_networkx():
         assert (symmetries.pair_orbits(n, generators) == np.minimum(pairs, pairs.mT).min(axis=0)).all()
 
 
-def test_a_long_check_obeys_the_clock(monkeypatch):
+def test_an_even_cycle_in_an_unbalanced_graph_and_an_odd_one_in_a_nearly_bipartite_graph():
+    graph = nx.to_numpy_array(nx.bipartite.random_graph(12, 30, 0.7, seed=0), dtype=bool)
+    assert find_hard_copy(graph, parse_pattern("C26")) is None
+    assert find_hard_copy(graph, parse_pattern("C15")) is None
+    graph[40, 41] = graph[41, 40] = True
+    assert is_copy(graph, parse_pattern("C15"), find_hard_copy(graph, parse_pattern("C15")))
+
+
+def test_a_check_that_runs_out_of_time_is_undecided(monkeypatch):
     monkeypatch.setattr(clock, "_GRACE", 0)
     graph = nx.to_numpy_array(nx.gnp_random_graph(250, 0.9, seed=0), dtype=bool)
-    with clock.running(0.05), pytest.raises(clock.Expired):
-        find_hard_copy(graph, parse_pattern("K50"))
+    (verdict,) = verify(graph, avoid="K10,K50", time_limit=0.1)
+    assert not verdict.found and verdict.statement.startswith("undecided")
 
 
 @pytest.mark.parametrize("shown", [True, False])
@@ -176,3 +218,24 @@ def test_an_easy_check_imports_no_compiler():
         "assert not {'numba', 'jax'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, env={"PYTHONPATH": ":".join(sys.path)})
+
+
+def test_isomorphism_of_colourings_and_digraphs_against_networkx():
+    random = np.random.default_rng(0)
+    rook = nx.cartesian_product(nx.complete_graph(4), nx.complete_graph(4))
+    steps = [(0, 1), (1, 0), (1, 1)]
+    shrikhande = nx.Graph(((x, y), ((x + a) % 4, (y + b) % 4)) for x, y in rook for a, b in steps)
+    pairs = [
+        [nx.to_numpy_array(graph, dtype=int) for graph in (rook, shrikhande)]
+    ]  # refining leaves them alike
+    for _ in range(40):
+        steps = np.r_[0, random.integers(3, size=7)]
+        others = (
+            np.r_[0, random.permutation(steps[1:])] if random.integers(2) else steps[np.arange(8) * 3 % 8]
+        )
+        pairs.append([row[(np.arange(8)[:, None] - np.arange(8)) % 8] for row in (steps, others)])
+    for one, other in pairs:
+        graphs = (nx.from_numpy_array(matrix, create_using=nx.DiGraph) for matrix in (one, other))
+        assert symmetries.isomorphic(one, shuffled(other, random)) == nx.is_isomorphic(
+            *graphs, None, dict.__eq__
+        )

@@ -34,7 +34,7 @@ Width = tuple[int, ...]
 
 
 def batches(adjacency: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """All cliques of this size, at least 1, in batches [count, size]. Each comes soon, and may be empty."""
+    """All cliques of this size, in batches [count, size]. An empty one is a pause in a long search."""
     n = len(adjacency)
     words = next(words for words in _WIDTHS if 64 * words >= n)
     order = np.argsort(-adjacency.sum(axis=1), kind="stable")
@@ -48,7 +48,8 @@ def batches(adjacency: np.ndarray, size: int) -> Iterator[np.ndarray]:
     while depth >= 0:
         clock.poll()
         depth, count = _compiled(words)(*state, found, depth)
-        yield order[found[:count]]
+        if count or depth >= 0:
+            yield order[found[:count]]
 
 
 @functools.cache

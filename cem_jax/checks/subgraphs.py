@@ -51,7 +51,7 @@ def _find_once(entries: bytes, n: int, pattern: Pattern) -> Copy | None:
     adjacency = np.frombuffer(entries, bool).reshape(n, n)
     if cliques.suits(pattern):
         return cliques.find_copy(adjacency, pattern)
-    generators = symmetries.confirmed(adjacency, symmetries.automorphisms(adjacency))
+    generators = symmetries.automorphisms(adjacency)
     orbits = symmetries.vertex_orbits(len(adjacency), generators)
     if len(twin_classes(_pattern_rows(pattern))) >= _LONG and len(adjacency) <= _SPLIT_ORDER:
         return _find_by_parts(adjacency, pattern, orbits)

@@ -21,25 +21,20 @@ def isomorphic(one: np.ndarray, other: np.ndarray) -> bool:
 
 
 def automorphisms(matrix: np.ndarray) -> list[np.ndarray]:
-    """Some automorphisms, each as the image of every vertex."""
-    matcher = _Matcher(matrix, matrix)
-    samples = (
-        next((image for image in islice(matcher.attempts(), _REFINEMENTS) if image is not None), None)
-        for _ in range(_SAMPLES)
-    )
-    found = {}
-    for image in samples:
+    """Some automorphisms, each as the image of every vertex. A proof rests only on the test here."""
+    vertices, images = list(range(len(matrix))), _sampled(matrix)
+    return [i for i in images if sorted(i.tolist()) == vertices and np.array_equal(matrix[i][:, i], matrix)]
+
+
+def _sampled(matrix: np.ndarray) -> list[np.ndarray]:
+    matcher, found = _Matcher(matrix, matrix), {}
+    for _ in range(_SAMPLES):
+        image = next((image for image in islice(matcher.attempts(), _REFINEMENTS) if image is not None), None)
         if image is None:
             break
         if (image != np.arange(len(matrix))).any():
             found[image.tobytes()] = image
     return list(found.values())
-
-
-def confirmed(matrix: np.ndarray, images: list[np.ndarray]) -> list[np.ndarray]:
-    """Those that are automorphisms. A proof rests on this test, and not on how they were found."""
-    vertices = list(range(len(matrix)))
-    return [i for i in images if sorted(i.tolist()) == vertices and np.array_equal(matrix[i][:, i], matrix)]
 
 
 def vertex_orbits(n: int, generators: list[np.ndarray]) -> np.ndarray:
