@@ -40,8 +40,9 @@ def main(argv: list[str]) -> int:
     for path in paths:
         graphs = list(verifying.named_graphs(path, problem))
         # In a log, each update would stay, so there are few.
+        interval = 0.2 if sys.stderr.isatty() else 2
         shown = tqdm(
-            graphs, unit=" graphs", delay=1, leave=False, mininterval=0.2 if sys.stderr.isatty() else 2
+            graphs, unit=" graphs", delay=1, leave=False, mininterval=interval, disable=len(graphs) == 1
         )
         with waiting.showing():
             verdicts = [verifying.judge(problem, matrix, names, seconds) for matrix, names in shown]
