@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from cem_jax.checks import waiting
 from cem_jax.engine import hosts
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.search import Search
@@ -42,12 +43,17 @@ class Progress:
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
+    def showing_checks(self) -> contextlib.AbstractContextManager[None]:
+        """Inside, a long check shows how far it has come."""
+        return waiting.showing(not self._quiet)
+
     def witness(self, witness: Result) -> None:
         """One that does not end its search."""
         self.say(f"{witness.headline} (n={witness.n}, {witness.seconds:.2f} s)")
 
-    def result(self, result: Result) -> None:
-        self.say(str(result))
+    def result(self, result: Result, file: Path | None = None) -> None:
+        """`file` is where its graph is saved, if anywhere."""
+        self.say(result.report(f"saved in {file}") if file else str(result))
 
     def conclude(self, results: list[Result]) -> None:
         if len(results) > 1:
@@ -109,7 +115,7 @@ class ClaimsProgress(Progress):
     def witness(self, witness: Result) -> None:
         """The claim's line will show the last one."""
 
-    def result(self, result: Result) -> None:
+    def result(self, result: Result, file: Path | None = None) -> None:
         outcome = f"nothing found ({result.reason.partition(';')[0]})"
         if not _counts(result):
             outcome += f", and it applied to no graph tried: {result.verdict.statement}"
