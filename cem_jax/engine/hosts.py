@@ -46,6 +46,11 @@ def leads() -> bool:
     return jax.process_index() == 0
 
 
+def owns(number: int) -> bool:
+    """Whether the thing with this number is this host's."""
+    return number % jax.process_count() == jax.process_index()
+
+
 def gather(value: T) -> list[T]:
     """Every host's value, in the order of the hosts."""
     if jax.process_count() == 1:

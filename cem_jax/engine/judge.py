@@ -1,5 +1,6 @@
 """Which of a method's candidates go to the check, and the best graph among those that are no witness."""
 
+import hashlib
 import math
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from cem_jax.engine.plan import Plan
 from cem_jax.engine.protocols import Candidate
 from cem_jax.engine.tuning import TURNS
 
-_REMEMBERED = 10_000  # words that have been checked
+_REMEMBERED = 10_000  # graphs that have been checked
 _TINY = 1e-7  # a threshold this small is "anything above equality"
 _MISFIT = Verdict(None, None, "no graph of a permitted order was found")
 
@@ -33,7 +34,7 @@ def judge_fully(plan: Plan, matrix: np.ndarray) -> Verdict:
 class Judge:
     def __init__(self, plan: Plan, shrinks: bool):
         self._plan, self._shrinks = plan, shrinks
-        self._checked: set[tuple[str, int, bytes]] = set()
+        self._checked: set[bytes] = set()
         self._ties = self._turns_to_tie = 0
         self.best: NearMiss | None = None
 
@@ -46,15 +47,18 @@ class Judge:
     ) -> tuple[np.ndarray, Verdict, dict[str, Any]] | None:
         """The candidate's graph or a smaller one, its verdict and its structure, if it passes the check."""
         score, space, word = candidate
-        key = (space.name, space.order, word.tobytes())
         if score < threshold:
             self._consider(candidate)
-        if key in self._checked or (score < threshold and not self._is_a_tie_to_check(score, threshold)):
+            if not self._is_a_tie_to_check(score, threshold):
+                return None
+        matrix = space.graph(word)
+        if (
+            key := hashlib.blake2b(matrix.astype(np.uint8).tobytes(), digest_size=16).digest()
+        ) in self._checked:
             return None
         if len(self._checked) > _REMEMBERED:
             self._checked.clear()
         self._checked.add(key)
-        matrix = space.graph(word)
         try:
             if self._shrinks and score >= threshold and len(matrix) in orders:
                 smaller = hosts.from_leader(lambda: self._plan.shrink(matrix, orders, threshold))
@@ -103,6 +107,6 @@ class Judge:
             )
         except clock.Expired:
             verdict = Verdict(
-                None, None, "undecided: the search ended before its check did; verify has no limit"
+                None, None, "undecided: the search ended before its check did; verify can finish it"
             )
         return self.best, verdict

@@ -65,5 +65,6 @@ class Plan:
     starts: Sequence[np.ndarray] = ()  # graphs to start from
     glance: Callable[[range, float], list[Candidate]] = lambda orders, threshold: []  # at other claims' finds
     shrink: Callable[[np.ndarray, range, float], np.ndarray] = lambda matrix, orders, threshold: matrix
-    walkers: Callable[["Plan", Settings, int], Method] | None = None  # a method to use instead of `families`
     describe: Callable[[np.ndarray], dict[str, Any]] = lambda matrix: {}  # adds to a witness's structure
+    # Given the plan at its present orders, the settings and a seed: a local search to use instead of `families`.
+    method: Callable[["Plan", Settings, int], Method | None] | None = None

@@ -1,78 +1,122 @@
 """From a near miss, or a colouring that is too small, to a start of the wanted order with less symmetry."""
 
+import functools
 import math
 import random
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from cem_jax.engine.tuning import RACING
+from cem_jax.engine.scouting import Entrant, entrant
+from cem_jax.engine.trials import Trial
+from cem_jax.engine.tuning import REPAIRING
 from cem_jax.pool.board import Forbidden
-from cem_jax.pool.walker import Style, Walker
-from cem_jax.spaces.symmetry import Symmetry, cycles, orbits
+from cem_jax.pool.census import census
+from cem_jax.spaces.symmetry import Symmetry, no_symmetry, of_permutation, orbits
 from cem_jax.spaces.tied import TiedSpace
 
-_CENSUS = Style(wary=True, slack=0, enough=2**30, kept=256, tenure=0, decay=0, gathered=256, room=2**16)
+
+@dataclass(eq=False)
+class _Source:
+    space: TiedSpace
+    word: np.ndarray
+    copies: float  # roughly
+    repairs: int = 0
 
 
-def census(forbidden: Forbidden, space: TiedSpace, work: float) -> Walker:
-    """A walker that has looked for the copies in the space's start, and has not moved."""
-    assert space.start is not None
-    ties = space.ties()
-    word = space.first_word(ties, np.random.default_rng(0))
-    walker = Walker(forbidden, ties, word, _CENSUS, 0)
-    walker.walk(work, patience=0)
-    return walker
+class Derived(NamedTuple):
+    work: float
+    entrant: Entrant
 
 
-def derive(
-    forbidden: Forbidden, source: TiedSpace, matrix: np.ndarray, order: int, rng: random.Random
-) -> tuple[TiedSpace, float]:
-    """A space of this order or a little more, which starts near the source's colouring; and the work spent."""
-    symmetry, work = _subgroup(source.symmetry, rng), 0.0
-    history = (f"It was found by changing a colouring of {len(matrix)} vertices with the symmetry {source.name}.",)
-    space = TiedSpace(symmetry, source.colours, start=matrix, history=source.history or history)
-    if len(matrix) > order:
-        walker = census(forbidden, space, RACING.census)
-        space, work = _without_worst(space, walker.broken(), order, rng), walker.work
-    while space.order < order:
-        space = _with_twins(space, order, rng)
-    return space, work
+class Sources:
+    """The colourings that are worth repairing. The nearer one is to a witness, the more often it is tried."""
+
+    def __init__(self, forbidden: Forbidden, order: int):
+        self._forbidden, self._order = forbidden, order
+        self._sources: dict[object, _Source] = {}
+
+    def add_start(self, matrix: np.ndarray, sound: bool) -> None:
+        space = TiedSpace(
+            no_symmetry(len(matrix)), len(self._forbidden.order), origin="the graph to start from"
+        )
+        self._sources[space] = _Source(space, matrix[np.triu_indices(len(matrix), 1)], 0 if sound else 1)
+
+    def add(self, trial: Trial) -> None:
+        """Its best word, unless there is no freedom left to give that."""
+        if trial.word is not None and (trial.unit > 1 or trial.space.frozen):
+            self._sources[trial] = _Source(trial.space, trial.word, trial.copies)
+        if len(self._sources) > 2 * REPAIRING.sources:
+            ranked = sorted(self._sources.items(), key=lambda item: self._distance(item[1]))
+            self._sources = dict(ranked[: REPAIRING.sources])
+
+    def nearest(self) -> list[np.ndarray]:
+        ranked = sorted(self._sources.values(), key=self._distance)[: REPAIRING.saved]
+        return [source.space.matrix(source.word) for source in ranked]
+
+    def next(self, seed: int) -> Callable[[], Derived] | None:
+        """The job that derives a space from the source whose turn it is."""
+        if not self._sources:
+            return None
+        source = min(
+            self._sources.values(), key=lambda own: self._distance(own) ** REPAIRING.greed * (1 + own.repairs)
+        )
+        source.repairs += 1
+        return functools.partial(self._derive, source, random.Random(seed))
+
+    def _distance(self, source: _Source) -> float:
+        """The copies that it may have at the wanted order."""
+        n = source.space.order
+        survival = max(0, 1 - self._forbidden.order.min() / n) ** max(0, n - self._order)
+        return 1 + source.copies * survival + REPAIRING.missing_vertex * max(0, self._order - n)
+
+    def _derive(self, source: _Source, rng: random.Random) -> Derived:
+        old, work = source.space, REPAIRING.cost
+        origin = old.origin or f"a colouring of {old.order} vertices with {old.described}"
+        space = TiedSpace(
+            _subgroup(old.symmetry, rng), old.colours, start=old.matrix(source.word), origin=origin
+        )
+        if space.order > self._order:
+            ties = space.ties()
+            walker = census(self._forbidden, ties, space.first_word(ties), REPAIRING.census)
+            ends = ties.pairs[ties.start[:-1], :2]
+            space = _without_worst(space, [ends[clause] for clause in walker.broken()], self._order, rng)
+            work += walker.work
+        elif space.order < self._order and not source.copies:
+            space = replace(space, sound=space.order, frozen=rng.random() < REPAIRING.frozen)
+        while space.order < self._order:
+            space = _with_twins(space, self._order, rng)
+        return Derived(work + REPAIRING.cost_of_a_pair * space.order**2, entrant(space))
 
 
 def _subgroup(symmetry: Symmetry, rng: random.Random) -> Symmetry:
-    """The trivial group, or that of a random element."""
+    """The trivial group, or that of a power of a random element."""
     n, images = symmetry.order, symmetry.generators
-    if rng.random() < RACING.no_symmetry or symmetry.cycle:
-        return cycles([], n)
-    image = np.arange(n)
-    for _ in range(rng.randint(1, RACING.factors)):
+    if rng.random() < REPAIRING.no_symmetry or symmetry.cycle:
+        return no_symmetry(n)
+    image = power = np.arange(n)
+    for _ in range(rng.randint(1, REPAIRING.factors)):
         image = images[rng.randrange(len(images))][image]
     period = math.lcm(*np.unique(orbits(image[None]), return_counts=True)[1].tolist())
-    power = np.arange(n)
     for _ in range(rng.choice([d for d in range(1, min(period, n)) if period % d == 0] or [0])):
         power = image[power]
-    return _named(power)
+    return of_permutation(power)
 
 
-def _named(image: np.ndarray) -> Symmetry:
-    lengths = np.unique(orbits(image[None]), return_counts=True)[1].tolist()
-    return Symmetry(cycles(lengths, len(image)).name, image[None].copy())
-
-
-def _without_worst(space: TiedSpace, clauses: list[np.ndarray], order: int, rng: random.Random) -> TiedSpace:
+def _without_worst(space: TiedSpace, copies: list[np.ndarray], order: int, rng: random.Random) -> TiedSpace:
     """Deletes the orbits of vertices that meet the most copies, while at least `order` vertices are left."""
     assert space.start is not None
-    ties, (image,), least = space.ties(), space.symmetry.generators, orbits(space.symmetry.generators)
-    ends, sizes = least[ties.pairs[ties.start[:-1], :2]], np.bincount(least, minlength=len(least))
-    meets = np.zeros((len(clauses), len(least)), bool)
-    for row, clause in zip(meets, clauses):
-        row[ends[clause]] = True
+    (image,), least = space.symmetry.generators, orbits(space.symmetry.generators)
+    sizes, meets = np.bincount(least, minlength=len(least)), np.zeros((len(copies), len(least)), bool)
+    for row, vertices in zip(meets, copies):
+        row[least[vertices]] = True
     keep, chance = np.ones(len(least), bool), np.array([rng.random() for _ in least])
     while (spare := keep & (sizes > 0) & (sizes <= keep.sum() - order)).any():
         worst = np.argmax(np.where(spare, meets.sum(0) + chance, -1))
         keep[least == worst], meets = False, meets[~meets[:, worst]]
-    symmetry = _named((np.cumsum(keep) - 1)[image[keep]])
+    symmetry = of_permutation((np.cumsum(keep) - 1)[image[keep]])
     return replace(space, symmetry=symmetry, start=space.start[np.ix_(keep, keep)], order=0)
 
 
@@ -80,9 +124,13 @@ def _with_twins(space: TiedSpace, order: int, rng: random.Random) -> TiedSpace:
     """Adds a twin of each vertex of an orbit that there is room for, or else a fixed point."""
     assert space.start is not None
     (image,), least, n = space.symmetry.generators, orbits(space.symmetry.generators), space.order
-    fitting = np.flatnonzero(np.bincount(least)[least] <= order - n)
-    added = np.flatnonzero(least == least[rng.choice(fitting)]) if len(fitting) else np.array([rng.randrange(n)])
-    more = n + (np.searchsorted(added, image[added]) if len(fitting) else np.zeros(1, int))
+    if len(fitting := np.flatnonzero(np.bincount(least)[least] <= order - n)):
+        added = np.flatnonzero(least == least[rng.choice(fitting)])
+        image = np.concatenate([image, n + np.searchsorted(added, image[added])])
+    else:
+        added, image = np.array([rng.randrange(n)]), np.append(image, n)
     source = np.concatenate([np.arange(n), added])
-    start = np.where(source[:, None] == source, rng.randrange(space.colours), space.start[np.ix_(source, source)])
-    return replace(space, symmetry=_named(np.concatenate([image, more])), start=start, order=0)
+    start = np.where(
+        source[:, None] == source, rng.randrange(space.colours), space.start[np.ix_(source, source)]
+    )
+    return replace(space, symmetry=of_permutation(image), start=start, order=0)

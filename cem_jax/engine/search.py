@@ -29,8 +29,8 @@ def _method(plan: Plan, settings: Settings, seed: int) -> Method:
         from cem_jax.engine.paper import Paper  # flax is slow to import
 
         return Paper(plan, settings, seed)
-    if plan.walkers:
-        return plan.walkers(plan, settings, seed)
+    if own := plan.method and plan.method(plan, settings, seed):
+        return own
     return (Local if settings.method == "local" else Hybrid)(plan, settings, seed)
 
 
@@ -38,6 +38,8 @@ def validate(plan: Plan, settings: Settings) -> None:
     """Refuses sizes that would not fit, before anything is allocated."""
     if settings.method == "cem" or (settings.method == "hybrid" and settings.policy):
         _method(plan, replace(settings, method="cem"), 0)
+    if plan.method:  # its walkers are few, whatever the backend
+        return
     space, _ = plan.plain(plan.orders[-1:])[-1]
     if 16 * settings.model_count * backend.fastest().walkers * space.capacity > limits.MEMORY_BYTES:
         raise InputError(f"{settings.models} models of this order need over {limits.MEMORY_BYTES >> 30} GiB.")

@@ -4,6 +4,7 @@ Work is measured in estimated nanoseconds of one CPU core, never by a clock, so 
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 
 @dataclass(frozen=True)
@@ -104,9 +105,79 @@ class Tabu:
     least_tenure: int = 3  # steps for which a position is tabu
     extra_tenure: int = 4  # and up to so many more, or if that is more,
     tenure: tuple[float, float] = (0.02, 0.2)  # a share of the length, which each turn draws from this range
-    overrun: int = 10  # times its work, which a turn may take to reach a local optimum
-    longest_step: float = 1e8  # work, after which a step takes the best move that it has seen
-    on_host: float = 5e9  # work before an accelerator is worth compiling for
+
+
+@dataclass(frozen=True)
+class Racing:
+    shares: ClassVar = {"symmetric": 0.66, "scouting": 0.15, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
+    savings: float = 1e8  # the work of the whole race for which a kind's share is kept while it has no job
+    turn: tuple[float, float] = (5e5, 12e6)  # the range of a turn's work for each model,
+    turn_growth: float = 0.05  # within which it is this share of the work so far
+    first_slice: float = 2e5  # the work of a trial's first job,
+    slice_an_orbit: float = 3e3  # plus this for each orbit
+    growth: float = 0.7  # later, this share of its work so far,
+    longest_slice: float = 3e7  # up to this
+    patience: float = 10  # idle steps after which a walker gives up,
+    patience_by_length: float = 1.5  # times this power of its orbits,
+    patience_a_life: float = 4  # and this for each walker that gave up before it
+    most_trials: int = 10_000  # of a kind; the last in the queue make way
+    memory: float = 5e8  # bytes of all walkers, at which some are dropped
+    memory_kept: float = 4e8
+    cost_of_a_job: float = 5e4
+    cost_of_a_walker: float = 1.5e5  # to make one,
+    cost_of_a_pair: float = 10  # plus this for each pair of vertices
+
+
+@dataclass(frozen=True)
+class Handicaps:
+    """Factors by which a trial in a race gets less work."""
+
+    bits: float = 2  # the power of the bits in its word,
+    least_bits: float = 16  # counting no fewer than these
+    best: float = 1  # the power of the clauses that its best word breaks
+    best_of_a_repair: float = 2
+    life: float = 30  # for each walker that has given up there,
+    most_lives: int = 8  # up to so many
+    circulant: float = 0.1
+    distances: float = 0.25  # whose words are twice as long as a circulant's
+    uneven: float = 4  # for each further size among its orbits of vertices
+    order: float = 1.5  # the power of one more than the vertices that it has too many or too few
+    smaller: float = 2  # if they are too few
+
+
+@dataclass(frozen=True)
+class Scouting:
+    circulants: int = 8  # orders of a climb whose circulants enter at once
+    climbing: float = 0.8  # the share of a climb's draws that leap ahead,
+    leaps: tuple[float, ...] = (0.03, 0.06, 0.25)  # by about one of these shares of the order
+    smaller: float = 0.06  # of the other draws, the share with too few vertices,
+    larger: float = 0.2  # and with too many,
+    step: float = 1.3  # by one and about so many more
+    partitions: float = 0.01  # the share of draws that are cells,
+    distances: float = 0.01  # and that are distance colourings
+    most_orbits: int = 1000
+    remembered: int = 300_000  # recipes and fingerprints
+    forgetting: float = 0.1  # of the running share of new spaces,
+    least_novelty: float = 0.01  # which is taken to be at least this
+    cost_of_a_haul: float = 2e6
+    cost_of_a_draw: float = 6e4
+    cost_of_a_space: float = 1.5e5  # to build one,
+    cost_of_a_pair: float = 10  # plus this for each pair of vertices
+
+
+@dataclass(frozen=True)
+class Repairing:
+    sources: int = 100  # near misses that are kept
+    saved: int = 8  # of them, in a checkpoint
+    checked_starts: int = 4  # with more graphs to start from, none is taken to be a witness
+    greed: float = 1  # the power of a source's copies by which it is tried less often
+    missing_vertex: float = 30  # counts as so many copies
+    no_symmetry: float = 0.5  # the share of repairs that keep none
+    factors: int = 6  # of the random element whose symmetry the others keep
+    frozen: float = 0.5  # the share of extensions that leave the old edges as they are
+    census: float = 2e7  # the work for finding which vertices to delete
+    cost: float = 6e5
+    cost_of_a_pair: float = 30
 
 
 @dataclass(frozen=True)
@@ -157,48 +228,4 @@ class Hybrid:
 TURNS, FUSING, ANNEALING, TABU = Turns(), Fusing(), Annealing(), Tabu()
 EVOLUTION, SHRINKING = Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()
-
-
-class Racing:
-    shares = {"symmetric": 0.62, "drawing": 0.15, "repair": 0.17, "deriving": 0.03, "plain": 0.03}
-    bold = (False, 1, 2, 1, 2, 8, 16, 6000)
-    wary = (True, 0, 2000, 64, 2, 8, 64, 1500)
-    wary_from = 60
-    wary_share = 0.0
-    first_slice = 2e5
-    slice_an_orbit = 3e3
-    longest_slice = 3e7
-    growth = 0.7
-    small = 16
-    by_length = 2
-    by_best = 1
-    far = 3
-    by_lives = 30
-    by_order = 1.5
-    below = 2
-    repair_by_best = 2
-    turn_growth = 0.05
-    turn = (5e5, 12e6)
-    draws = 12
-    cost_of_a_draw = 3e4
-    cost_of_a_space = 1e5
-    cost_of_deriving = 6e5
-    cost_of_a_walker = 1.5e5
-    cost_of_a_job = 5e4
-    by_distance = 1
-    missing_vertex = 30
-    memory = 5e8
-    patience = 10
-    patience_power = 1.5
-    smaller = 0.08
-    larger = 0.25
-    leap = 0.06
-    partitions = 0.01
-    distances = 0.01
-    longest_word = 600
-    census = 2e7
-    no_symmetry = 0.5
-    factors = 6
-
-
-RACING = Racing()
+RACING, HANDICAPS, SCOUTING, REPAIRING = Racing(), Handicaps(), Scouting(), Repairing()

@@ -69,7 +69,10 @@ def cliques(words: int) -> Any:
                     free = branches
                     while free:
                         vertex = first(free)
-                        free, branches = without(free - load(rows, vertex, words), vertex), without(branches, vertex)
+                        free, branches = (
+                            without(free - load(rows, vertex, words), vertex),
+                            without(branches, vertex),
+                        )
                         work -= 1 + words
             while not branches and depth > 2:
                 depth -= 1

@@ -65,7 +65,11 @@ def _paint(board: Board, ties: Ties, orbit: int, colour: int) -> None:
     for own in (board.drawn[orbit], colour):
         for i in range(ties.start[orbit], ties.start[orbit + 1] if own != BLANK else 0):
             u, v = np.uint64(ties.pairs[i, 0]), np.uint64(ties.pairs[i, 1])
-            shade, six, one = np.uint64(ties.turned[np.uint64(ties.pairs[i, 2]), own]), np.uint64(6), np.uint64(1)
+            shade, six, one = (
+                np.uint64(ties.turned[np.uint64(ties.pairs[i, 2]), own]),
+                np.uint64(6),
+                np.uint64(1),
+            )
             board.rows[shade, u, v >> six] ^= one << (v & np.uint64(63))
             board.rows[shade, v, u >> six] ^= one << (u & np.uint64(63))
     board.drawn[orbit] = colour
@@ -101,7 +105,9 @@ def _learn(pool: Pool, board: Board, ties: Ties, role: Any, order: int, found: i
 
 
 @inlined
-def _search(pool: Pool, board: Board, ties: Ties, forbidden: Forbidden, finders: Any, orbit: int, kept: int) -> bool:
+def _search(
+    pool: Pool, board: Board, ties: Ties, forbidden: Forbidden, finders: Any, orbit: int, kept: int
+) -> bool:
     """Looks for copies through the orbit. True if none is left out of the pool, or the check must say."""
     colour, limits, settled = pool.word[orbit], board.limits, True
     u, v = ties.pairs[ties.start[orbit], 0], ties.pairs[ties.start[orbit], 1]
@@ -116,20 +122,31 @@ def _search(pool: Pool, board: Board, ties: Ties, forbidden: Forbidden, finders:
             board.allowance[colour] = max(LEAST_ALLOWANCE, allowance - allowance // 8)
             settled &= _learn(pool, board, ties, role, order, found, kept) and found < most and not ran_out
         elif ran_out and allowance < forbidden.longest[colour]:
-            board.allowance[colour], settled = allowance + allowance // 4, False
+            # Only a word that may be a witness is worth a longer search.
+            board.allowance[colour], settled = (
+                allowance + (0 if pool.sizes[0].broken else allowance // 4),
+                False,
+            )
     return settled
 
 
 @inlined
 def sweep(
-    pool: Pool, board: Board, ties: Ties, forbidden: Forbidden, finders: Any, enough: int, kept: int, stop: int
+    pool: Pool,
+    board: Board,
+    ties: Ties,
+    forbidden: Forbidden,
+    finders: Any,
+    enough: int,
+    kept: int,
+    stop: int,
 ) -> None:
     """Searches the doubtful orbits until `enough` clauses are broken, or the work reaches `stop`."""
     tally, count = board.tally[0], board.tally[0].pending
     for orbit in board.pending[:count]:
         if board.drawn[orbit] != pool.word[orbit]:
+            board.doubtful[orbit] |= board.drawn[orbit] != BLANK
             _paint(board, ties, orbit, pool.word[orbit])
-            board.doubtful[orbit] = True
     offset = draw_below(board, count)
     for colour in forbidden.by_cost:
         for i in range(offset - count, offset):

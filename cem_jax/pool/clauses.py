@@ -34,7 +34,9 @@ def empty_pool(word: np.ndarray, colours: int) -> Pool:
     literals = len(word) * colours
     gain, cost, held = np.zeros(len(word), int), np.zeros(literals, int), np.zeros(literals, int)
     clauses = np.empty(0, np.uint32), np.empty(0, int), np.empty(0, _CLAUSE), np.empty(0, int)
-    return Pool(word.astype(int), gain, cost, np.empty((literals, 0), np.uint16), held, *clauses, np.zeros(1, _SIZES))
+    return Pool(
+        word.astype(int), gain, cost, np.empty((literals, 0), np.uint16), held, *clauses, np.zeros(1, _SIZES)
+    )
 
 
 def enlarged(pool: Pool, room: int, literals: int, clauses: int) -> Pool:
@@ -91,7 +93,9 @@ def recolour(pool: Pool, orbit: int, colour: int) -> int:
             pool.cost[literal] += sign * record.weight
             _credit(pool, clause, -sign * record.weight)
             sizes.broken, record.used = sizes.broken - sign, sizes.step
-            moved, place = (pool.broken[sizes.broken], record.place) if sign > 0 else (clause, sizes.broken - 1)
+            moved, place = (
+                (pool.broken[sizes.broken], record.place) if sign > 0 else (clause, sizes.broken - 1)
+            )
             pool.broken[place], pool.clauses[moved].place = moved, place
     return pool.held[old] + pool.held[new]
 
@@ -125,7 +129,13 @@ def add(pool: Pool, literals: np.ndarray, count: int) -> None:
         pool.holders[literal, pool.held[literal]] = clause
         pool.held[literal] += 1
     record, pool.state[clause], pool.broken[sizes.broken] = pool.clauses[clause], 0, clause
-    record.start, record.stop, record.weight, record.place, record.hash = start, start + count, 1, sizes.broken, total
+    record.start, record.stop, record.weight, record.place, record.hash = (
+        start,
+        start + count,
+        1,
+        sizes.broken,
+        total,
+    )
     sizes.clauses, sizes.broken, sizes.added = clause + 1, sizes.broken + 1, sizes.added + 1
     _credit(pool, clause, 1)
 

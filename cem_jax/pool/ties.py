@@ -22,7 +22,9 @@ class Ties(NamedTuple):
     turned: Any  # [turns, Q] each colour after so many turns
 
 
-def _tie(images: Any, turns: Any, period: int, orbit: Any, turn: Any, pairs: Any, start: Any, fixed: Any) -> int:
+def _tie(
+    images: Any, turns: Any, period: int, orbit: Any, turn: Any, pairs: Any, start: Any, fixed: Any
+) -> int:
     """Breadth first from each pair. An orbit is fixed if it meets a pair with two different turns."""
     count = size = 0
     for u in range(len(orbit)):

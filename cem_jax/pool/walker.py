@@ -43,7 +43,9 @@ def forbidding(patterns: Sequence[np.ndarray]) -> Forbidden:
     return Forbidden(np.array(tables), np.cumsum([0, *map(len, own)]), orders, general, longest, by_cost)
 
 
-def _blank_board(forbidden: Forbidden, ties: Ties, gathered: int, seed: int) -> Board:
+def _blank_board(
+    forbidden: Forbidden, ties: Ties, gathered: int, seed: int, sound: int, allowance: int
+) -> Board:
     colours, length, n, k = len(forbidden.order), len(ties.fixed), len(ties.orbit), forbidden.roles.shape[1]
     words = backtracking.width(n)
     rows = np.zeros((colours, n + 1, words), np.uint64)
@@ -51,10 +53,10 @@ def _blank_board(forbidden: Forbidden, ties: Ties, gathered: int, seed: int) -> 
     return Board(
         rows=rows,
         drawn=np.full(length, BLANK),
-        doubtful=np.ones(length, bool),
+        doubtful=ties.pairs[ties.start[:-1], :2].max(1) >= sound,
         listed=np.ones(length, bool),
         pending=np.arange(length),
-        allowance=np.full(colours, LEAST_ALLOWANCE),
+        allowance=np.full(colours, allowance),
         stack=np.empty((k * (k + 2), words), np.uint64),
         copies=np.empty((gathered + 1, k), int),
         clauses=np.empty((gathered, k * (k - 1) // 2), np.uint32),
@@ -77,10 +79,24 @@ def _call(kernel: Any, *arguments: Any) -> None:
 
 
 class Walker:
-    def __init__(self, forbidden: Forbidden, ties: Ties, word: np.ndarray, style: Style, seed: int):
+    """The first `sound` vertices hold no copy as the word colours them. `allowance` is a first search's work."""
+
+    def __init__(
+        self,
+        forbidden: Forbidden,
+        ties: Ties,
+        word: np.ndarray,
+        style: Style,
+        seed: int,
+        sound: int = 0,
+        allowance: int = LEAST_ALLOWANCE,
+    ):
         colours = len(forbidden.order)
         self._forbidden, self._ties = forbidden, ties
-        self._pool, self._board = empty_pool(word, colours), _blank_board(forbidden, ties, style.gathered, seed)
+        self._pool, self._board = (
+            empty_pool(word, colours),
+            _blank_board(forbidden, ties, style.gathered, seed, sound, allowance),
+        )
         self._most_room = max(_LEAST_ROOM, min(style.room, _HOLDERS // (colours * len(word))))
         self._walker, self._tabu = np.zeros(1, WALKER), np.zeros(len(word), int)
         self._walker[0] = (*style[: len(SETTINGS)], 0, UNKNOWN, 0, 0, 0)
@@ -90,8 +106,8 @@ class Walker:
         self._finders = backtracking.finder(backtracking.cliques, words), backtracking.finder(others, words)
         self._make_room()
 
-    def walk(self, work: float, patience: float) -> None:
-        """Stops sooner at a word with no copy, or after `patience` steps that are `idle`."""
+    def walk(self, work: float, patience: int) -> None:
+        """Stops sooner at a word with no copy, or after so many steps with no satisfied pool and no new best."""
         self._walker["patience"], stop = patience, self.work + int(work)
         while True:
             state = (self._walker, self._tabu, self.best_word, stop - self.work)
@@ -102,16 +118,19 @@ class Walker:
     def _make_room(self) -> bool:
         """The pool starts small, since most walks are short. False if it is full of broken clauses."""
         pool, before = self._pool, int(self._pool.sizes["clauses"][0])
-        pool.sizes["full"], self._board.tally["work"] = False, self.work + _COST_OF_ROOM + 3 * len(pool.literals)
+        pool.sizes["full"], self._board.tally["work"] = (
+            False,
+            self.work + _COST_OF_ROOM + 3 * len(pool.literals),
+        )
         if pool.holders.shape[1] == self._most_room:
             _call(forget, pool)
-            self.jammed = pool.sizes["clauses"][0] == before
-            return not self.jammed
+            self._jammed = pool.sizes["clauses"][0] == before
+            return not self._jammed
         first = max(_LEAST_ROOM, _FIRST_HOLDERS // len(pool.held))
         room = min(self._most_room, max(first, _GROWTH * pool.holders.shape[1]))
         literals = max(room * len(pool.held) // 2, self._board.clauses.shape[1] * room // 4)
         self._pool = enlarged(pool, room, literals, min(MOST_CLAUSES, literals // 4))
-        self.jammed = False
+        self._jammed = False
         return True
 
     @property
@@ -129,9 +148,9 @@ class Walker:
         return int(self._walker["moves"][0])
 
     @property
-    def idle(self) -> int:
-        """The steps since it last satisfied the pool or bettered its best."""
-        return int(self._pool.sizes["step"][0] - self._walker["progress"][0])
+    def ended(self) -> bool:
+        idle = self._pool.sizes["step"][0] - self._walker["progress"][0]
+        return bool(idle >= self._walker["patience"][0] or self._jammed or not self.best)
 
     @property
     def size(self) -> int:

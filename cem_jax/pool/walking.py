@@ -14,7 +14,9 @@ from cem_jax.pool.clauses import Pool, recolour, scramble, weigh
 from cem_jax.pool.ties import Ties
 
 SETTINGS = ("wary", "slack", "enough", "kept", "tenure", "decay")  # see `Style`
-WALKER = np.dtype([(name, np.int64) for name in (*SETTINGS, "patience", "best", "progress", "moves", "raised")])
+WALKER = np.dtype(
+    [(name, np.int64) for name in (*SETTINGS, "patience", "best", "progress", "moves", "raised")]
+)
 _LOOKED_AT = 160  # literals of broken clauses, among whose orbits a move is chosen
 
 
@@ -92,8 +94,10 @@ def walk(
             sizes.step, last = sizes.step + 1, orbit
             if change >= 0:
                 _raise_weights(pool, board, walker)
-            if orbit >= 0:  # or else the fixed orbits hold a copy
-                old, tabu[orbit] = pool.word[orbit], sizes.step + 1 + draw_below(board, walker.tenure)
+            if orbit < 0:  # the fixed orbits hold a copy
+                sizes.step += walker.patience
+                break
+            old, tabu[orbit] = pool.word[orbit], sizes.step + 1 + draw_below(board, walker.tenure)
         if orbit >= 0:
             tally.work += 60 + 2 * recolour(pool, orbit, colour)
             note(board, orbit)

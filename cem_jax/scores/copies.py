@@ -1,86 +1,60 @@
-"""The score of a colouring: minus its forbidden copies, counted in the cheaper of two ways."""
+"""The score of a colouring: minus its forbidden copies."""
 
 import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
 
-from cem_jax import backend, clock, limits
+from cem_jax import backend, clock
 from cem_jax.errors import InputError
-from cem_jax.invariants import backtracking, subgraphs
-from cem_jax.invariants.backtracking import Tally
+from cem_jax.invariants import subgraphs
 from cem_jax.invariants.batches import Colourings, Orbits
-from cem_jax.invariants.bits import bit_rows
+from cem_jax.invariants.bits import WORD, bit_rows
 from cem_jax.notation.records import Pattern
 from cem_jax.programs import Devices, fetch
 from cem_jax.scores.score import Score, Scores
 
+if TYPE_CHECKING:
+    from cem_jax.pool.board import Forbidden
+
 Patterns = tuple[Pattern, ...]
-_UNFINISHED = 1e15  # stands for the copies in a colouring that takes too long to count
-_VISIT = 6.0  # nanoseconds for one partial copy
-_START = 100.0  # and for one colouring before its first
-
-
-class _Costs(NamedTuple):
-    """Rough nanoseconds for one colouring with no symmetry; infinite where that way is closed."""
-
-    placing: float
-    backtracking: float
-
-    @property
-    def backtrack_batches(self) -> bool:
-        return self.backtracking < self.placing
-
-    @property
-    def backtrack_moves(self) -> bool:
-        """Most moves lose, which shows after a small part of the whole count."""
-        return 500 + self.backtracking / 20 < self.placing
+_LARGEST = 256  # order of the graphs whose placements can be listed
+_CENSUS = 2e8  # the work for counting the copies of one colouring by backtracking
+_UNFINISHED = 1e15  # stands for the copies of one that takes longer
+_USUAL_CENSUS = 1e6
 
 
 @functools.lru_cache(maxsize=256)
-def costs(patterns: Patterns, size: int) -> _Costs:
-    """Refuses patterns that are too costly either way."""
-    visits = sum(backtracking.expected_visits(pattern, size) for pattern in patterns)
+def placing_cost(patterns: Patterns, size: int) -> float:
+    """Rough nanoseconds for one colouring with no symmetry; infinite if there are too many placements."""
     try:
-        placing = sum(subgraphs.cost(pattern, size) for pattern in patterns)
+        return sum(subgraphs.cost(pattern, size) for pattern in patterns) if size <= _LARGEST else math.inf
     except InputError:
-        if visits > limits.VISITS:
-            raise
-        placing = math.inf
-    return _Costs(placing, math.inf if visits > limits.VISITS else _VISIT * visits)
+        return math.inf
 
 
-def countable(patterns: Patterns, size: int) -> bool:
-    try:
-        costs(patterns, size)
-    except InputError:
-        return False
-    return True
+@functools.lru_cache(maxsize=16)
+def forbidden(patterns: Patterns) -> "Forbidden":
+    """The patterns as the pool's kernels take them."""
+    from cem_jax.pool.walker import forbidding  # Numba is slow to import
+
+    matrices = [np.zeros((pattern.order, pattern.order), bool) for pattern in patterns]
+    for matrix, pattern in zip(matrices, patterns):
+        matrix[tuple(zip(*pattern.edges))] = True
+    return forbidding([matrix | matrix.T for matrix in matrices])
 
 
-def _backtrack(
-    patterns: Patterns, order: Array, orbits: Orbits, rows: Array, most: Array, smooth: bool
-) -> Tally:
-    """Of one colouring, [Q, W, N]. The quick colours go first, since they may spare us the others.
+def backtracked(patterns: Patterns, matrix: np.ndarray) -> float | None:
+    """The score of one colouring, unless its copies take too long to count."""
+    from cem_jax.pool.census import count_copies
 
-    In the smooth count a small pattern weighs more, since one more copy can destroy many of a large one.
-    """
-    size, edges = rows.shape[-1], [len(pattern.edges) for pattern in patterns]
-    tally = Tally(jnp.float32(0), jnp.int32(0))
-    for colour in np.argsort([backtracking.expected_visits(p, size) for p in patterns], kind="stable"):
-        if patterns[colour].order <= size:
-            weight = max(edges) // edges[colour] if smooth else 1
-            left = Tally((most - tally.copies) / weight, limits.VISITS - tally.visits)
-            more = backtracking.count(patterns[colour], rows[colour], order, orbits, left, smooth)
-            tally = Tally(tally.copies + weight * more.copies, tally.visits + more.visits)
-    whole = jnp.where(tally.copies > most, jnp.ceil(tally.copies), jnp.round(tally.copies))
-    whole = jnp.maximum(whole, tally.copies > 0)
-    return tally._replace(copies=jnp.where(tally.visits > limits.VISITS, _UNFINISHED, whole))
+    copies = count_copies(forbidden(patterns), matrix, _CENSUS)
+    return None if copies is None else -float(copies)
 
 
 @dataclass(frozen=True)
@@ -92,56 +66,41 @@ class CopiesScore(Score):
     smooth: bool = False
 
     def __call__(self, batch: Colourings) -> Scores:
-        patterns, (rows, order, orbits) = self.patterns, batch
-        if costs(patterns, self.size).backtrack_batches:
-            count = functools.partial(
-                _backtrack, patterns, order, orbits, most=jnp.float32(np.inf), smooth=self.smooth
-            )
-            copies = lax.map(count, jnp.moveaxis(rows, -1, 0)).copies
-        else:
-            counts = [subgraphs.count(*pair, order, orbits, self.smooth) for pair in zip(patterns, rows)]
-            copies = sum(counts[1:], counts[0])
+        rows, order, orbits = batch
+        counts = [subgraphs.count(*pair, order, orbits, self.smooth) for pair in zip(self.patterns, rows)]
+        copies = sum(counts[1:], counts[0])
         return Scores(-copies, jnp.zeros_like(copies)).finite()
 
-    def above(self, batch: Colourings, floor: Array) -> tuple[Array, Array]:
-        """The score of one colouring, which may stop once it is seen to be below the floor; and its work."""
-        rows, order, orbits = batch
-        tally = _backtrack(self.patterns, order, orbits, rows[..., 0], 0.25 - floor, self.smooth)
-        return -tally.copies, _START + _VISIT * tally.visits
-
     def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
-        """By backtracking, a batch of poor colourings can take many seconds, and must be interruptible."""
-        return not costs(self.patterns, self.size).backtrack_batches
+        return placing_cost(self.patterns, self.size) < _USUAL_CENSUS
 
     def on_host(self, batches: Colourings, devices: Devices) -> Scores:
-        batches, columns = fetch(batches), []
-        for rows in np.split(batches.rows, batches.rows.shape[-1], -1):
+        """By backtracking, one colouring at a time."""
+        rows, orders, _ = fetch(batches)
+        scores = np.zeros((len(rows), rows.shape[-1]))
+        for model, lane in np.ndindex(scores.shape):
             clock.poll()
-            columns.append(fetch(devices.run(_score, (self,), (batches._replace(rows=rows),))))
-        scores = np.hstack(columns).astype(np.float64)
+            vertices = np.arange(orders[model])
+            bits = rows[model][:, vertices // WORD, : len(vertices), lane] >> (vertices % WORD)[:, None] & 1
+            score = backtracked(self.patterns, bits.argmax(0))
+            scores[model, lane] = -_UNFINISHED if score is None else score
         return Scores(scores, np.zeros_like(scores))
 
     def cost(self, space: Any) -> float:
-        free, lasts = costs(self.patterns, self.size), space.representatives
-        if free.backtrack_batches:
-            return _START + free.backtracking * len(lasts) / self.size
-        placing = sum(subgraphs.cost(pattern, self.size, lasts) for pattern in self.patterns)
+        if placing_cost(self.patterns, self.size) >= _USUAL_CENSUS:
+            return _USUAL_CENSUS
+        placing = sum(subgraphs.cost(pattern, self.size, space.representatives) for pattern in self.patterns)
         return 5 + 0.15 * len(self.patterns) * self.size + placing
-
-
-def _score(score: CopiesScore, batch: Colourings) -> Array:
-    return score(batch).score
 
 
 def _score_matrix(score: CopiesScore, matrix: Array) -> Array:
     pairs = jnp.where(np.eye(len(matrix), dtype=bool), -1, matrix)[..., None]
     rows = jnp.stack([bit_rows(pairs == colour) for colour in range(len(score.patterns))])
     vertices = jnp.arange(len(matrix))
-    return _score(score, Colourings(rows, jnp.int32(len(matrix)), Orbits(vertices, vertices)))[0]
+    return score(Colourings(rows, jnp.int32(len(matrix)), Orbits(vertices, vertices))).score[0]
 
 
-def measure(patterns: Patterns, matrix: np.ndarray) -> float | None:
-    """The score of one colouring, unless its copies take too long to count."""
+def placed(patterns: Patterns, matrix: np.ndarray) -> float:
+    """The score of one colouring, where `placing_cost` is finite."""
     static, own = (CopiesScore(patterns, len(matrix)),), (matrix[None].astype(np.int32),)
-    (score,) = fetch(Devices.sharing(1, backend.host()).run(_score_matrix, static, own))
-    return None if score == -np.float32(_UNFINISHED) else float(score)
+    return float(fetch(Devices.sharing(1, backend.host()).run(_score_matrix, static, own))[0])

@@ -28,6 +28,7 @@ _TWISTS = (0, 1, 1, 1, 1, 2, 2)  # generators beside A's
 _MOVING = 0.75  # the chance that one of them moves the layers,
 _SHIFTING = 0.3  # and then that it shifts the last layer of a cycle, as in the dicyclic groups
 _TURNING = 0.3  # the chance that a generator permutes colours, where some are alike
+_MOST_CELLS, _EQUAL = 8, 0.75  # of a partition, and the chance that a cell is as large as the one before
 
 
 class Twist(NamedTuple):
@@ -57,6 +58,9 @@ class Action(NamedTuple):
     blocks: tuple[Block, ...]
     cycle: tuple[int, ...] = ()  # of colours,
     turning: int = 0  # which this generator turns
+
+    def legend(self) -> list[str]:
+        return _legend(self)
 
 
 @functools.cache
@@ -108,7 +112,9 @@ def _moduli(size: int, rng: random.Random) -> Moduli:
     moduli: tuple[int, ...] = (size,)
     while rng.random() < _SPLIT ** (1 / len(moduli)):
         least = moduli[-1] if len(moduli) > 1 else size
-        rest = [d for d in divisors(least)[1:] if moduli[0] % (d * (d if len(moduli) == 1 else moduli[1])) == 0]
+        rest = [
+            d for d in divisors(least)[1:] if moduli[0] % (d * (d if len(moduli) == 1 else moduli[1])) == 0
+        ]
         if rest:
             factor = rng.choice(rest)
             moduli = (moduli[0] // factor, *moduli[1:], factor)
@@ -208,7 +214,7 @@ def generators(action: Action) -> np.ndarray:
 def symmetry_of(action: Action) -> Symmetry:
     images = generators(action)
     turns = tuple(int(g == action.turning) for g in range(len(images))) if action.cycle else ()
-    return Symmetry(_name(action), images, (), action.cycle, turns)
+    return Symmetry(_name(action), images, action, action.cycle, turns)
 
 
 def _name(action: Action) -> str:
@@ -221,14 +227,53 @@ def _name(action: Action) -> str:
     return f"{name} on {'+'.join(blocks)}" + ", permuting colours" * bool(action.cycle)
 
 
-def draw_partition(order: int, rng: random.Random) -> Symmetry:
-    """All permutations within a few cells, mostly of one size. Long paths and cycles are best avoided so."""
-    size, cells = rng.randint(max(1, order // 8), order - 1), []
+def _legend(action: Action) -> list[str]:
+    """Enough to write down the generators."""
+    rank, start = len(action.moduli), 0
+    shifts, layers = ["x"] if rank == 1 else [f"x{i + 1}" for i in range(rank)], "ij"[: len(action.twists)]
+    lines = []
+    for block in action.blocks:
+        ranges = {
+            name: size for name, size in zip([*layers, *shifts], block.cycles + block.moduli) if size > 1
+        }
+        places = [math.prod(list(ranges.values())[i + 1 :]) for i in range(len(ranges))]
+        terms = [f"{place} {name}".removeprefix("1 ") for place, name in zip(places, ranges)]
+        where = ", ".join(f"{name} in Z{size}" for name, size in ranges.items())
+        number = " + ".join([str(start)] * bool(start) + terms)
+        lines.append(
+            f"An orbit of vertices is {number}, for {where}." if ranges else f"Vertex {start} is fixed."
+        )
+        start += block.size
+    maps = [f"{name} -> {name} + 1" for name in shifts]
+    for layer, (automorphism, cycle, shift) in zip(layers, action.twists):
+        rows = elements(action.moduli).take(automorphism, 1).tolist()
+        sums = [[f"{a} {name}".removeprefix("1 ") for a, name in zip(row, shifts) if a] for row in rows]
+        parts = [f"{name} -> {' + '.join(terms)}" for name, terms in zip(shifts, sums)]
+        parts += [f"{layer} -> {layer} + 1"] * (cycle > 1)
+        added = (f"{a} to {name}" for a, name in zip(elements(action.moduli)[:, shift].tolist(), shifts) if a)
+        maps.append(
+            ", ".join(parts) + f", then adding {' and '.join(added)} where {layer} is 0" * bool(shift)
+        )
+    if action.cycle:
+        maps[action.turning] += (
+            f", while the colours go {' -> '.join(map(str, (*action.cycle, action.cycle[0])))}"
+        )
+    return [*lines, *(f"A symmetry is {own}." for own in maps)]
+
+
+def draw_cells(order: int, rng: random.Random) -> tuple[int, ...]:
+    """The sizes of a few cells, mostly equal. Long paths and cycles are best avoided by such."""
+    size, cells = rng.randint(max(1, order // _MOST_CELLS), order - 1), list[int]()
     while left := order - sum(cells):
-        cells.append(min(size, left))
-        size = size if rng.random() < _MOVING else rng.randint(max(1, size // 2), size)
-    images = np.tile(np.arange(order), (2 * len(cells), 1))
+        cells.append(min(size, left) if len(cells) < _MOST_CELLS else left)
+        size = size if rng.random() < _EQUAL else rng.randint(max(1, size // 2), size)
+    return tuple(sorted(cells, reverse=True))
+
+
+def within_cells(cells: tuple[int, ...]) -> Symmetry:
+    """All permutations that keep each cell."""
+    images = np.tile(np.arange(sum(cells)), (2 * len(cells), 1))
     for number, (start, size) in enumerate(zip(np.cumsum([0, *cells]), cells)):
         for row, length in ((2 * number, size), (2 * number + 1, min(size, 2))):
             images[row, start : start + length] = start + np.arange(1, length + 1) % length
-    return Symmetry(f"all permutations of {'+'.join(map(str, cells))}", images)
+    return Symmetry(f"all permutations within {'+'.join(map(str, cells))}", images)

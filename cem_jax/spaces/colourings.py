@@ -5,6 +5,7 @@ A move recolours one orbit with a few masks, so local search never decodes a wor
 
 import functools
 from dataclasses import dataclass
+from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
@@ -13,10 +14,12 @@ from jax import Array, lax
 from cem_jax import backend
 from cem_jax.invariants.batches import Colourings, Orbits
 from cem_jax.invariants.bits import WORD, bit_rows
+from cem_jax.spaces import constructions
 from cem_jax.spaces.graphs import symbols_at
 from cem_jax.spaces.orbits import OrbitSpace, OrbitTables
 from cem_jax.spaces.space import ListingEncoding
 
+MOST_ORBITS = 2048  # in a space whose moves are listed
 # One bad orbit holds many copies, so the counts of a larger group are forgiven, though not in full.
 _FORGIVENESS = 0.7  # the power of the mean orbit's size by which they are divided
 
@@ -70,3 +73,7 @@ class ColouringSpace(OrbitSpace):
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         return rng.integers(self.encoding.symbols, size=(self.length, count), dtype=np.uint8)
+
+    def structure(self, word: np.ndarray) -> dict[str, Any]:
+        lines = constructions.by_symmetry(self.graph(word), self.symmetry)
+        return super().structure(word) | ({"construction": lines} if lines else {})

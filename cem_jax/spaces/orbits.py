@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cem_jax.spaces.space import Space, pad, resize
-from cem_jax.spaces.symmetry import Symmetry, orbits, subgroups
+from cem_jax.spaces.symmetry import Symmetry, in_cyclic_order, keeps, orbits, pair_orbits, subgroups
 
 _ABSENT = 2**30  # the position of a pair that has no symbol
 _SHARED_CAPACITY = 2048  # racing spaces are padded to at least this, or to all pairs, so as to share programs
@@ -42,7 +42,7 @@ class OrbitSpace(Space):
         self.name = f"{self._kind} n={n}" + (f" sides {side}+{n - side}" if side else "")
         self.name += "" if self._free else f" symmetry {symmetry.name}"
 
-        least = orbits((images[:, :, None] * n + images[:, None]).reshape(len(images), -1)).reshape(n, n)
+        least = pair_orbits(images)
         least = least if directed else np.minimum(least, least.T)
         left = np.arange(n) < side
         free = left[:, None] != left if side else ~np.eye(n, dtype=bool)
@@ -86,9 +86,7 @@ class OrbitSpace(Space):
         """With a symmetry, only a graph that has it."""
         if self._free:
             matrix = resize(matrix, self.order, rng)
-        elif len(matrix) != self.order or any(
-            (matrix[g][:, g] != matrix).any() for g in self.symmetry.generators
-        ):
+        elif len(matrix) != self.order or not keeps(self.symmetry, matrix):
             return None
         if self._free and self._side:
             # The least eigenvector's signs give the sides of a connected bipartite graph.
@@ -101,13 +99,5 @@ class OrbitSpace(Space):
         known: dict[str, Any] = {"space": self._kind, "symmetry": self.symmetry.name}
         if not self._free:
             known["generators"] = self.symmetry.generators.tolist()
-            known["parts"] = [self._in_cyclic_order(least) for least in np.unique(self._orbit)]
+            known["parts"] = in_cyclic_order(self.symmetry)
         return known
-
-    def _in_cyclic_order(self, least: int) -> list[int]:
-        part: list[int] = []
-        for vertex in np.flatnonzero(self._orbit == least):
-            while vertex not in part:
-                part.append(int(vertex))
-                vertex = self.symmetry.generators[0, vertex]
-        return part

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -14,11 +15,16 @@ from cem_jax.errors import InputError
 _DEALS, _DEALS_SEEN = 3, 500  # of a symmetry's orbits to two sides: those tried, and those compared
 
 
+class Recipe(Protocol):
+    def legend(self) -> list[str]:
+        """Sentences on how the vertices are numbered, and what the generators do."""
+
+
 @dataclass(frozen=True, eq=False)
 class Symmetry:
     name: str
     generators: np.ndarray  # [G, n]: each row holds the image of every vertex
-    legend: tuple[str, ...] = ()  # sentences on how the vertices are numbered, and what the generators do
+    recipe: Recipe | None = None
     cycle: tuple[int, ...] = ()  # of colours,
     turns: tuple[int, ...] = ()  # and the steps by which each generator moves them along it
 
@@ -38,6 +44,27 @@ def orbits(generators: np.ndarray) -> np.ndarray:
         least = least[least]
         if (least == before).all():
             return least
+
+
+def pair_orbits(generators: np.ndarray) -> np.ndarray:
+    """[n, n]: the least `n * i + j` in the orbit of each ordered pair."""
+    n = generators.shape[1]
+    return orbits((generators[:, :, None] * n + generators[:, None]).reshape(len(generators), -1)).reshape(
+        n, n
+    )
+
+
+def keeps(symmetry: Symmetry, matrix: np.ndarray) -> bool:
+    return all((matrix[image][:, image] == matrix).all() for image in symmetry.generators)
+
+
+def no_symmetry(order: int) -> Symmetry:
+    return cycles([], order)
+
+
+def of_permutation(image: np.ndarray) -> Symmetry:
+    """Named by its cycle type."""
+    return Symmetry(cycles(list(Counter(orbits(image[None])).values()), len(image)).name, image[None].copy())
 
 
 def cycles(lengths: Sequence[int], order: int) -> Symmetry:
@@ -114,8 +141,7 @@ def subgroups(symmetry: Symmetry) -> list[Symmetry]:
         primes = [p for p in range(2, order + 1) if period % p == 0 and all(p % d for d in range(2, p))]
         smaller = [_power(generators[0], prime) for prime in primes]
     smaller = [image for image in smaller if len(generators) == 1 or (image != np.arange(order)).any()]
-    names = [cycles(list(Counter(orbits(image[None])).values()), order).name for image in smaller]
-    return [Symmetry(name, image[None]) for name, image in zip(names, smaller)]
+    return list(map(of_permutation, smaller))
 
 
 def _power(image: np.ndarray, exponent: int) -> np.ndarray:

@@ -1,54 +1,65 @@
 """The colourings that the pool searches: one colour for each orbit of pairs, or for each distance."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cem_jax.pool.ties import Ties, tie, tie_distances
+from cem_jax.spaces import constructions
 from cem_jax.spaces.space import HostSpace
-from cem_jax.spaces.symmetry import Symmetry, cycles, in_cyclic_order
+from cem_jax.spaces.symmetry import Symmetry, in_cyclic_order
 
 
 @dataclass(eq=False)
 class TiedSpace(HostSpace):
-    """It holds little, since a search keeps thousands: `ties` works out its tables afresh."""
+    """It holds little, since a race keeps thousands: `ties` works out its tables afresh."""
 
     symmetry: Symmetry
     colours: int
-    by_distance: bool = False  # whether the colour of ij depends on |i - j|. The symmetry is then none
+    by_distance: bool = False  # whether the colour of ij depends on |i - j| alone. The symmetry is then none
     start: np.ndarray | None = None  # a colouring to begin from,
-    kept: int = 0  # whose first so many vertices keep the colours among them
-    history: tuple[str, ...] = field(default=())  # sentences on where that came from
-    order: int = 0  # of its graphs, which are the first so many vertices
+    origin: str = ""  # what that was made of,
+    sound: int = 0  # how many of its first vertices hold no copy,
+    frozen: bool = False  # and whether the colours among those must stay
+    order: int = 0  # of its graphs, which are the first so many vertices; by default all
 
     def __post_init__(self) -> None:
         self.order = self.order or self.symmetry.order
-        self.name = f"distances n={self.order}" if self.by_distance else self.symmetry.name
+        self.name = f"{self.symmetry.order} vertices with {self.described}"
+
+    @property
+    def described(self) -> str:
+        return "colours by distance" if self.by_distance else f"the symmetry {self.symmetry.name}"
+
+    @property
+    def steady_colours(self) -> list[int]:
+        """Those that the symmetry leaves alone."""
+        return [colour for colour in range(self.colours) if colour not in self.symmetry.cycle]
 
     def ties(self) -> Ties:
-        symmetry = self.symmetry
+        symmetry, cycle = self.symmetry, list(self.symmetry.cycle)
         if self.by_distance:
             return tie_distances(symmetry.order, self.colours)
-        cycle, turned = list(symmetry.cycle), np.arange(self.colours)[None].copy()
-        if cycle:
-            turned = turned.repeat(len(cycle), 0)
-            turned[:, cycle] = [cycle[steps:] + cycle[:steps] for steps in range(len(cycle))]
+        turned = np.arange(self.colours)[None].repeat(max(1, len(cycle)), 0)
+        for turns in range(1, len(cycle)):
+            turned[turns, cycle] = cycle[turns:] + cycle[:turns]
         ties = tie(symmetry.generators, np.array(symmetry.turns or [0] * len(symmetry.generators)), turned)
-        if self.kept:
-            ties.fixed[ties.pairs[ties.start[:-1], :2].max(1) < self.kept] = True
+        if self.frozen:
+            ties.fixed[ties.pairs[ties.start[:-1], :2].max(1) < self.sound] = True
         return ties
 
-    def first_word(self, ties: Ties, rng: np.random.Generator) -> np.ndarray | None:
-        """That of the start, or a random one. None if an orbit needs a colour that no turn changes."""
-        if self.start is not None:
+    def first_word(
+        self, ties: Ties, rng: np.random.Generator | None = None, afresh: bool = False
+    ) -> np.ndarray:
+        """That of the start, or a random one."""
+        if self.start is not None and not afresh:
             u, v, _ = ties.pairs[ties.start[:-1]].T
             return self.start[u, v]
+        assert rng
         word = rng.integers(self.colours, size=len(ties.fixed))
         if ties.fixed.any():
-            if not (steady := [own for own in range(self.colours) if own not in self.symmetry.cycle]):
-                return None
-            word[ties.fixed] = rng.choice(steady, ties.fixed.sum())
+            word[ties.fixed] = rng.choice(self.steady_colours, ties.fixed.sum())
         return word
 
     def matrix(self, word: np.ndarray) -> np.ndarray:
@@ -62,12 +73,20 @@ class TiedSpace(HostSpace):
         return self.matrix(word)[: self.order, : self.order].astype(int)
 
     def structure(self, word: np.ndarray) -> dict[str, Any]:
-        symmetry = self.symmetry
-        known: dict[str, Any] = {"space": "distances" if self.by_distance else "graphs", "symmetry": symmetry.name}
+        symmetry, matrix = self.symmetry, self.matrix(word)
+        known: dict[str, Any] = {
+            "space": "distances" if self.by_distance else "graphs",
+            "symmetry": symmetry.name,
+        }
         if symmetry.name != "none" and self.order == symmetry.order:
             known |= {"generators": symmetry.generators.tolist(), "parts": in_cyclic_order(symmetry)}
-        return known | {"construction": list(self.history)}
-
-
-def free_space(order: int, colours: int) -> TiedSpace:
-    return TiedSpace(cycles([], order), colours)
+        lines = (
+            constructions.by_distance(matrix)
+            if self.by_distance
+            else constructions.by_symmetry(matrix, symmetry)
+        )
+        if self.order < symmetry.order:
+            lines.append(f"Of these {symmetry.order} vertices, the first {self.order} are kept.")
+        if self.origin:
+            lines.append(f"The search began from {self.origin}.")
+        return known | ({"construction": lines} if lines else {})

@@ -1,0 +1,143 @@
+"""The spaces in a race, and which of them walks next: the one whose work times its handicap is least."""
+
+import heapq
+import itertools
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cem_jax.engine.scouting import Entrant
+from cem_jax.engine.tuning import HANDICAPS, RACING, SCHEDULING
+from cem_jax.pool.board import Forbidden
+from cem_jax.pool.walker import UNKNOWN, Style, Walker
+from cem_jax.spaces.tied import TiedSpace
+
+_BOLD = Style(wary=False, slack=2, enough=3, kept=1, tenure=2, decay=12, gathered=8, room=6000)
+_WARY = Style(wary=True, slack=0, enough=2000, kept=64, tenure=2, decay=8, gathered=64, room=1500)
+
+
+@dataclass(eq=False)
+class Trial:
+    """The search of one space so far."""
+
+    number: int
+    kind: str  # plain, symmetric or repair
+    space: TiedSpace
+    length: int  # the orbits that are free to change
+    unit: float  # the pairs in an orbit, on average
+    handicap: float  # that its symmetry earns it
+    wary: bool
+    work: float = 0.0
+    moves: int = 0
+    lives: int = 0  # the walkers that have given up here
+    best: int = UNKNOWN  # the fewest clauses that a word has broken
+    word: np.ndarray | None = None
+
+    @property
+    def slice(self) -> float:
+        """The work of its next job."""
+        first = RACING.first_slice + RACING.slice_an_orbit * self.length
+        return min(RACING.longest_slice, max(first, RACING.growth * self.work))
+
+    @property
+    def copies(self) -> float:
+        """Roughly, in its best word."""
+        return self.best * self.unit
+
+    @property
+    def exhausted(self) -> bool:
+        weighed = math.log(1 + self.moves / SCHEDULING.exhausted)
+        return weighed > self.length * math.log(self.space.colours)
+
+
+class Report(NamedTuple):
+    """Of one job."""
+
+    work: float
+    moves: int
+    best: int
+    word: np.ndarray
+    size: int  # in bytes, of the walker; 0 if it has ended
+
+
+class Field:
+    def __init__(self, forbidden: Forbidden, orders: range):
+        self._forbidden, self._orders, self._numbers = forbidden, orders, itertools.count()
+        self._queues: dict[str, list[tuple[float, int, Trial]]] = {"plain": [], "symmetric": [], "repair": []}
+        self._walkers: dict[Trial, Walker] = {}  # of this host
+        self._sizes: dict[Trial, int] = {}  # of the walkers of all hosts
+        self.exhausted = False  # whether the plain space has been searched many times over
+
+    def enter(self, kind: str, new: Entrant, wary: bool) -> None:
+        self._queue(Trial(next(self._numbers), kind, new.space, new.length, new.unit, new.handicap, wary))
+
+    def next(self, kind: str) -> Trial | None:
+        """It leaves the queue until its report is taken."""
+        return heapq.heappop(self._queues[kind])[-1] if self._queues[kind] else None
+
+    def _queue(self, trial: Trial) -> None:
+        handicap = HANDICAPS.life ** min(trial.lives, HANDICAPS.most_lives)
+        if trial.kind == "symmetric":
+            bits = max(HANDICAPS.least_bits, trial.length * math.log2(trial.space.colours))
+            handicap *= (
+                trial.handicap * bits**HANDICAPS.bits * min(trial.best, _BOLD.enough) ** HANDICAPS.best
+            )
+        elif trial.kind == "repair":
+            handicap *= min(1 + trial.best, _WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
+        queue = self._queues[trial.kind]
+        heapq.heappush(queue, ((trial.work + trial.slice) * handicap, trial.number, trial))
+        if len(queue) > 2 * RACING.most_trials:
+            queue[:] = sorted(queue)[: RACING.most_trials]
+
+    def walk(self, trial: Trial, seed: int) -> Report:
+        """Safe on any thread, since a trial has one job at a time."""
+        if walker := self._walkers.get(trial):
+            before, moves = walker.work - RACING.cost_of_a_job, walker.moves
+        else:
+            space, ties, style = trial.space, trial.space.ties(), _WARY if trial.wary else _BOLD
+            word = space.first_word(ties, np.random.default_rng(seed), afresh=trial.lives > 0)
+            walker = self._walkers[trial] = Walker(self._forbidden, ties, word, style, seed, space.sound)
+            before, moves = -RACING.cost_of_a_walker - RACING.cost_of_a_pair * len(ties.pairs), 0
+        patience = RACING.patience * (1 + trial.length) ** RACING.patience_by_length
+        walker.walk(
+            trial.slice, int(patience * RACING.patience_a_life ** min(trial.lives, HANDICAPS.most_lives))
+        )
+        size = 0 if walker.ended else walker.size
+        return Report(
+            walker.work - before, walker.moves - moves, walker.best, walker.best_word.astype(np.uint8), size
+        )
+
+    def take(self, trial: Trial, report: Report | None) -> bool:
+        """True if the trial has a new best word, or another witness."""
+        if report is None:
+            self._queue(trial)
+            return False
+        trial.work, trial.moves, trial.lives = (
+            trial.work + report.work,
+            trial.moves + report.moves,
+            trial.lives + (not report.size),
+        )
+        if improved := report.best < trial.best or not report.best:
+            trial.best, trial.word = report.best, report.word
+        self._sizes[trial] = report.size
+        if not report.size:
+            self._drop_walker(trial)
+        if trial.kind == "plain":
+            self.exhausted |= trial.exhausted or not trial.length
+        if trial.kind == "plain" or not (trial.exhausted or (trial.kind == "repair" and trial.lives)):
+            self._queue(trial)
+        return improved
+
+    def free_memory(self) -> None:
+        """Drops the walkers that have done the least. Their trials will start again."""
+        if sum(self._sizes.values()) > RACING.memory:
+            trials = sorted(self._sizes, key=lambda trial: -trial.work / self._sizes[trial])
+            for trial, total in zip(trials, list(itertools.accumulate(map(self._sizes.__getitem__, trials)))):
+                if total > RACING.memory_kept:
+                    self._drop_walker(trial)
+
+    def _drop_walker(self, trial: Trial) -> None:
+        self._walkers.pop(trial, None)
+        del self._sizes[trial]
