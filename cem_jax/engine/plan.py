@@ -66,5 +66,4 @@ class Plan:
     glance: Callable[[range, float], list[Candidate]] = lambda orders, threshold: []  # at other claims' finds
     shrink: Callable[[np.ndarray, range, float], np.ndarray] = lambda matrix, orders, threshold: matrix
     describe: Callable[[np.ndarray], dict[str, Any]] = lambda matrix: {}  # adds to a witness's structure
-    # Given the plan at its present orders, the settings and a seed: a local search to use instead of `families`.
-    method: Callable[["Plan", Settings, int], Method | None] | None = None
+    method: Callable[["Plan", Settings, int], Method] | None = None  # a local search that needs no families

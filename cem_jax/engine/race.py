@@ -21,7 +21,7 @@ from cem_jax.engine.protocols import Candidate, Method, Turn
 from cem_jax.engine.scouting import Haul, Scout, entrant
 from cem_jax.engine.trials import Field, Report, Trial
 from cem_jax.engine.tuning import RACING, REPAIRING, SCOUTING
-from cem_jax.pool.board import Forbidden
+from cem_jax.pool.rules import Rules
 from cem_jax.settings import Settings
 from cem_jax.spaces.symmetry import Symmetry, keeps, no_symmetry
 from cem_jax.spaces.tied import TiedSpace
@@ -38,22 +38,20 @@ class _Job(NamedTuple):
 class Race(Method):
     """With an `imposed` symmetry, that is the only space."""
 
-    def __init__(
-        self, forbidden: Forbidden, imposed: Symmetry | None, plan: Plan, settings: Settings, seed: int
-    ):
-        self._forbidden, self._imposed, self._plan = forbidden, imposed, plan
+    def __init__(self, rules: Rules, imposed: Symmetry | None, plan: Plan, settings: Settings, seed: int):
+        self._rules, self._imposed, self._plan = rules, imposed, plan
         self._models, self._seed, self._order = settings.model_count, seed, plan.orders[0]
-        self._field, self._scout = Field(forbidden, plan.orders), Scout(forbidden, plan.orders)
-        self._sources = repair.Sources(forbidden, self._order)
+        self._field, self._scout = Field(rules, plan.orders), Scout(rules, plan.orders)
+        self._sources = repair.Sources(rules, self._order)
         self._due = dict.fromkeys(RACING.shares, 0.0)  # the kind for which this is least gets the next job
         self._work, self._nearest = 0.0, math.inf
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
-        self._rng, colours = random.Random(f"{self._seed} {generation}"), len(self._forbidden.order)
+        self._rng, colours = random.Random(f"{self._seed} {generation}"), self._rules.colours
         plain = TiedSpace(self._imposed or no_symmetry(self._order), colours)
         starts = [*self._plan.starts, *(saved[name] for name in saved if name.startswith("near miss"))]
         fitting = [start for start in starts if len(start) == self._order and keeps(plain.symmetry, start)]
-        for number in range(self._models if self._imposed else 1):
+        for number in range(self._models if self._imposed else self._rules.suits(math.comb(self._order, 2))):
             space = replace(plain, start=fitting[number]) if number < len(fitting) else plain
             self._field.enter("plain", entrant(space), wary=number % 2 == 0)
         for start in starts[: REPAIRING.sources] if plain.symmetry.name == "none" else ():
@@ -81,7 +79,7 @@ class Race(Method):
                 moves += outcome.moves if outcome else 0
             elif outcome and job.kind == "scouting":
                 self._admit(outcome)
-            elif outcome:
+            elif outcome and outcome.entrant and self._rules.suits(outcome.entrant.orbits):
                 self._field.enter("repair", outcome.entrant, wary=True)
         self._field.free_memory()
         found.sort(key=lambda candidate: (-candidate.score, -candidate.space.order))
@@ -110,7 +108,12 @@ class Race(Method):
 
     def _job(self, kind: Any, seed: int) -> _Job | None:
         if kind == "scouting":
-            return _Job(kind, SCOUTING.cost_of_a_haul, seed, functools.partial(self._scout.draw, seed))
+            return _Job(
+                kind,
+                SCOUTING.cost_of_a_haul,
+                seed,
+                functools.partial(self._scout.draw, self._field.reached, seed),
+            )
         if kind == "deriving":
             derive = self._sources.next(seed)
             return derive and _Job(kind, REPAIRING.cost, seed, derive)

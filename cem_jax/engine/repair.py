@@ -12,8 +12,7 @@ import numpy as np
 from cem_jax.engine.scouting import Entrant, entrant
 from cem_jax.engine.trials import Trial
 from cem_jax.engine.tuning import REPAIRING
-from cem_jax.pool.board import Forbidden
-from cem_jax.pool.census import census
+from cem_jax.pool.rules import Rules
 from cem_jax.spaces.symmetry import Symmetry, no_symmetry, of_permutation, orbits
 from cem_jax.spaces.tied import TiedSpace
 
@@ -28,25 +27,23 @@ class _Source:
 
 class Derived(NamedTuple):
     work: float
-    entrant: Entrant
+    entrant: Entrant | None
 
 
 class Sources:
     """The colourings that are worth repairing. The nearer one is to a witness, the more often it is tried."""
 
-    def __init__(self, forbidden: Forbidden, order: int):
-        self._forbidden, self._order = forbidden, order
+    def __init__(self, rules: Rules, order: int):
+        self._rules, self._order = rules, order
         self._sources: dict[object, _Source] = {}
 
     def add_start(self, matrix: np.ndarray, sound: bool) -> None:
-        space = TiedSpace(
-            no_symmetry(len(matrix)), len(self._forbidden.order), origin="the graph to start from"
-        )
+        space = TiedSpace(no_symmetry(len(matrix)), self._rules.colours, origin="the graph to start from")
         self._sources[space] = _Source(space, matrix[np.triu_indices(len(matrix), 1)], 0 if sound else 1)
 
     def add(self, trial: Trial) -> None:
-        """Its best word, unless there is no freedom left to give that."""
-        if trial.word is not None and (trial.unit > 1 or trial.space.frozen):
+        """Its best word, unless that is a near miss with no more freedom to be given."""
+        if trial.word is not None and (trial.unit > 1 or trial.space.frozen or not trial.best):
             self._sources[trial] = _Source(trial.space, trial.word, trial.copies)
         if len(self._sources) > 2 * REPAIRING.sources:
             ranked = sorted(self._sources.items(), key=lambda item: self._distance(item[1]))
@@ -69,25 +66,28 @@ class Sources:
     def _distance(self, source: _Source) -> float:
         """The copies that it may have at the wanted order."""
         n = source.space.order
-        survival = max(0, 1 - self._forbidden.order.min() / n) ** max(0, n - self._order)
+        survival = max(0, 1 - self._rules.smallest / n) ** max(0, n - self._order)
         return 1 + source.copies * survival + REPAIRING.missing_vertex * max(0, self._order - n)
 
     def _derive(self, source: _Source, rng: random.Random) -> Derived:
-        old, work = source.space, REPAIRING.cost
+        old, order, work = source.space, self._order, REPAIRING.cost
         origin = old.origin or f"a colouring of {old.order} vertices with {old.described}"
-        space = TiedSpace(
-            _subgroup(old.symmetry, rng), old.colours, start=old.matrix(source.word), origin=origin
-        )
+        symmetry = _subgroup(old.symmetry, rng)
+        if not self._rules.suits(len(TiedSpace(symmetry, old.colours).ties().fixed)):
+            return Derived(work, None)
+        space = TiedSpace(symmetry, old.colours, start=old.matrix(source.word), origin=origin)
         if space.order > self._order:
             ties = space.ties()
-            walker = census(self._forbidden, ties, space.first_word(ties), REPAIRING.census)
+            faults, spent = self._rules.faults(ties, space.first_word(ties), REPAIRING.census)
             ends = ties.pairs[ties.start[:-1], :2]
-            space = _without_worst(space, [ends[clause] for clause in walker.broken()], self._order, rng)
-            work += walker.work
+            space = _without_worst(space, [ends[fault] for fault in faults], self._order, rng)
+            work += spent
         elif space.order < self._order and not source.copies:
             space = replace(space, sound=space.order, frozen=rng.random() < REPAIRING.frozen)
-        while space.order < self._order:
-            space = _with_twins(space, self._order, rng)
+            if rng.random() < REPAIRING.stepwise:
+                order = min(order, space.order + np.bincount(orbits(space.symmetry.generators)).max())
+        while space.order < order:
+            space = _with_twins(space, order, rng)
         return Derived(work + REPAIRING.cost_of_a_pair * space.order**2, entrant(space))
 
 

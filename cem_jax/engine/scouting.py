@@ -4,11 +4,9 @@ import random
 from collections.abc import Hashable
 from typing import NamedTuple
 
-import numpy as np
-
 from cem_jax import limits
 from cem_jax.engine.tuning import HANDICAPS, SCOUTING
-from cem_jax.pool.board import Forbidden
+from cem_jax.pool.rules import Rules
 from cem_jax.pool.ties import Ties, fingerprint
 from cem_jax.spaces import actions
 from cem_jax.spaces.symmetry import no_symmetry
@@ -18,7 +16,7 @@ from cem_jax.spaces.tied import TiedSpace
 class Entrant(NamedTuple):
     space: TiedSpace
     length: int  # the orbits that are free to change
-    unit: float  # the pairs in an orbit, on average
+    orbits: int  # in all
     handicap: float = 1.0
 
 
@@ -29,17 +27,13 @@ class Haul(NamedTuple):
 
 
 def entrant(space: TiedSpace, ties: Ties | None = None) -> Entrant:
-    fixed, n = (ties or space.ties()).fixed, space.symmetry.order
-    return Entrant(space, int((~fixed).sum()), n * (n - 1) / 2 / len(fixed))
+    fixed = (ties or space.ties()).fixed
+    return Entrant(space, int((~fixed).sum()), len(fixed))
 
 
 class Scout:
-    def __init__(self, forbidden: Forbidden, orders: range):
-        self._orders, self._colours = orders, len(forbidden.order)
-        roles = [own.tobytes() for own in np.split(forbidden.roles, forbidden.first_role[1:-1])]
-        patterns = list(zip(forbidden.order.tolist(), roles))
-        alike = {tuple(c for c, other in enumerate(patterns) if other == own) for own in patterns}
-        self._alike = sorted(colours for colours in alike if len(colours) > 1)
+    def __init__(self, rules: Rules, orders: range):
+        self._rules, self._orders, self._colours = rules, orders, rules.colours
         self._seen: set[Hashable] = set()
         self.novelty = 1.0  # the share of recent draws that were new
 
@@ -48,12 +42,12 @@ class Scout:
         spaces = map(actions.cyclic, range(self._orders[0], self._orders[-1] + 1)[: SCOUTING.circulants])
         return Haul(0, set(), [own for action in spaces for own in self._entrants(action)])
 
-    def draw(self, seed: int) -> Haul:
-        """Changes nothing, so it may run on any thread."""
+    def draw(self, reached: int, seed: int) -> Haul:
+        """Given the largest order of a colouring found. It changes nothing, so it may run on any thread."""
         rng, haul = random.Random(seed), Haul(0, set(), [])
         work = 0.0
         while work < SCOUTING.cost_of_a_haul:
-            order, work = self._order(rng), work + SCOUTING.cost_of_a_draw
+            order, work = self._order(reached, rng), work + SCOUTING.cost_of_a_draw
             recipe = self._recipe(order, rng) if 3 <= order <= limits.RAMSEY_ORDER else None
             if recipe and recipe not in self._seen and recipe not in haul.drawn:
                 haul.drawn.add(recipe)
@@ -73,23 +67,25 @@ class Scout:
         )
         return list(reversed(new.values()))
 
-    def _order(self, rng: random.Random) -> int:
+    def _order(self, reached: int, rng: random.Random) -> int:
         """A colouring that is too large is cut down, and a near miss at any order may be repaired."""
         least, chance = self._orders[0], rng.random()
         if len(self._orders) > 1 and chance < SCOUTING.climbing:
             leap = int(rng.expovariate(1 / (1 + rng.choice(SCOUTING.leaps) * least)))
             return least + leap % (len(self._orders) + 1)
-        step, chance = 1 + int(rng.expovariate(1 / SCOUTING.step)), rng.random()
-        return least + (-step if chance < SCOUTING.smaller else step if chance > 1 - SCOUTING.larger else 0)
+        if (chance := rng.random()) < SCOUTING.smaller:
+            lowest = max(reached - 1, int((1 - SCOUTING.shortfall) * least))
+            return rng.randint(min(lowest, least - 1), least - 1)
+        return least + (1 + int(rng.expovariate(1 / SCOUTING.step)) if chance > 1 - SCOUTING.larger else 0)
 
     def _recipe(self, order: int, rng: random.Random) -> actions.Action | tuple[int, ...] | int | None:
         """A group's action, the cells of a partition, or the order of a distance colouring."""
         chance = rng.random()
         if chance < SCOUTING.partitions:
             return actions.draw_cells(order, rng)
-        if chance > 1 - SCOUTING.distances and 2 * order <= limits.RAMSEY_ORDER:
+        if chance > 1 - SCOUTING.distances and 2 * order <= limits.RAMSEY_ORDER and not self._rules.books:
             return order
-        return actions.draw_action(order, rng, self._alike)
+        return actions.draw_action(order, rng, self._rules.alike)
 
     def _entrants(self, recipe: actions.Action | tuple[int, ...] | int) -> list[tuple[Hashable, Entrant]]:
         """One, or none if the space is empty or too large."""
@@ -111,7 +107,6 @@ class Scout:
         new = entrant(space, ties)
         if not 0 < new.length <= SCOUTING.most_orbits or (ties.fixed.any() and not space.steady_colours):
             return []
-        beyond = max(self._orders[0] - order, order - self._orders[-1], 0)
-        handicap *= (1 + beyond) ** HANDICAPS.order * (HANDICAPS.smaller if order < self._orders[0] else 1)
+        handicap *= (1 + max(0, order - self._orders[-1])) ** HANDICAPS.larger
         key = ("ties", order, space.symmetry.cycle, fingerprint(ties))
         return [(key, new._replace(handicap=handicap))]

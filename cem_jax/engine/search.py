@@ -29,9 +29,7 @@ def _method(plan: Plan, settings: Settings, seed: int) -> Method:
         from cem_jax.engine.paper import Paper  # flax is slow to import
 
         return Paper(plan, settings, seed)
-    if own := plan.method and plan.method(plan, settings, seed):
-        return own
-    return (Local if settings.method == "local" else Hybrid)(plan, settings, seed)
+    return (plan.method or (Local if settings.method == "local" else Hybrid))(plan, settings, seed)
 
 
 def validate(plan: Plan, settings: Settings) -> None:

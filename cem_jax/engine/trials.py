@@ -10,12 +10,9 @@ import numpy as np
 
 from cem_jax.engine.scouting import Entrant
 from cem_jax.engine.tuning import HANDICAPS, RACING, SCHEDULING
-from cem_jax.pool.board import Forbidden
-from cem_jax.pool.walker import UNKNOWN, Style, Walker
+from cem_jax.pool.rules import BOLD, WARY, Rules, Walker
+from cem_jax.pool.walker import UNKNOWN
 from cem_jax.spaces.tied import TiedSpace
-
-_BOLD = Style(wary=False, slack=2, enough=3, kept=1, tenure=2, decay=12, gathered=8, room=6000)
-_WARY = Style(wary=True, slack=0, enough=2000, kept=64, tenure=2, decay=8, gathered=64, room=1500)
 
 
 @dataclass(eq=False)
@@ -63,31 +60,43 @@ class Report(NamedTuple):
 
 
 class Field:
-    def __init__(self, forbidden: Forbidden, orders: range):
-        self._forbidden, self._orders, self._numbers = forbidden, orders, itertools.count()
+    def __init__(self, rules: Rules, orders: range):
+        self._rules, self._orders, self._numbers = rules, orders, itertools.count()
         self._queues: dict[str, list[tuple[float, int, Trial]]] = {"plain": [], "symmetric": [], "repair": []}
         self._walkers: dict[Trial, Walker] = {}  # of this host
         self._sizes: dict[Trial, int] = {}  # of the walkers of all hosts
         self.exhausted = False  # whether the plain space has been searched many times over
+        self.reached = 0  # the largest order at which a colouring has been found
 
     def enter(self, kind: str, new: Entrant, wary: bool) -> None:
-        self._queue(Trial(next(self._numbers), kind, new.space, new.length, new.unit, new.handicap, wary))
+        unit = math.comb(new.space.order, 2) / new.orbits
+        self._queue(Trial(next(self._numbers), kind, new.space, new.length, unit, new.handicap, wary))
 
     def next(self, kind: str) -> Trial | None:
         """It leaves the queue until its report is taken."""
-        return heapq.heappop(self._queues[kind])[-1] if self._queues[kind] else None
+        while queue := self._queues[kind]:
+            place, _, trial = heapq.heappop(queue)
+            if place == self._place(trial):
+                return trial
+            self._queue(trial)  # a larger colouring has been found since
+        return None
 
-    def _queue(self, trial: Trial) -> None:
-        handicap = HANDICAPS.life ** min(trial.lives, HANDICAPS.most_lives)
+    def _place(self, trial: Trial) -> float:
+        handicap, order = HANDICAPS.life ** min(trial.lives, HANDICAPS.most_lives), trial.space.order
+        if order < self._orders[0]:
+            handicap *= HANDICAPS.smaller * max(1, HANDICAPS.passed * (1 + self.reached - order))
         if trial.kind == "symmetric":
             bits = max(HANDICAPS.least_bits, trial.length * math.log2(trial.space.colours))
             handicap *= (
-                trial.handicap * bits**HANDICAPS.bits * min(trial.best, _BOLD.enough) ** HANDICAPS.best
+                trial.handicap * bits**HANDICAPS.bits * min(max(1, trial.best), BOLD.enough) ** HANDICAPS.best
             )
         elif trial.kind == "repair":
-            handicap *= min(1 + trial.best, _WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
+            handicap *= min(1 + trial.best, WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
+        return (trial.work + trial.slice) * handicap
+
+    def _queue(self, trial: Trial) -> None:
         queue = self._queues[trial.kind]
-        heapq.heappush(queue, ((trial.work + trial.slice) * handicap, trial.number, trial))
+        heapq.heappush(queue, (self._place(trial), trial.number, trial))
         if len(queue) > 2 * RACING.most_trials:
             queue[:] = sorted(queue)[: RACING.most_trials]
 
@@ -96,9 +105,9 @@ class Field:
         if walker := self._walkers.get(trial):
             before, moves = walker.work - RACING.cost_of_a_job, walker.moves
         else:
-            space, ties, style = trial.space, trial.space.ties(), _WARY if trial.wary else _BOLD
+            space, ties, style = trial.space, trial.space.ties(), WARY if trial.wary else BOLD
             word = space.first_word(ties, np.random.default_rng(seed), afresh=trial.lives > 0)
-            walker = self._walkers[trial] = Walker(self._forbidden, ties, word, style, seed, space.sound)
+            walker = self._walkers[trial] = self._rules.walker(ties, word, style, seed, space.sound)
             before, moves = -RACING.cost_of_a_walker - RACING.cost_of_a_pair * len(ties.pairs), 0
         patience = RACING.patience * (1 + trial.length) ** RACING.patience_by_length
         walker.walk(
@@ -121,7 +130,10 @@ class Field:
         )
         if improved := report.best < trial.best or not report.best:
             trial.best, trial.word = report.best, report.word
-        self._sizes[trial] = report.size
+        self._sizes[trial], self.reached = (
+            report.size,
+            max(self.reached, 0 if report.best else trial.space.order),
+        )
         if not report.size:
             self._drop_walker(trial)
         if trial.kind == "plain":

@@ -101,13 +101,6 @@ class Shrinking:
 
 
 @dataclass(frozen=True)
-class Tabu:
-    least_tenure: int = 3  # steps for which a position is tabu
-    extra_tenure: int = 4  # and up to so many more, or if that is more,
-    tenure: tuple[float, float] = (0.02, 0.2)  # a share of the length, which each turn draws from this range
-
-
-@dataclass(frozen=True)
 class Racing:
     shares: ClassVar = {"symmetric": 0.66, "scouting": 0.15, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
     savings: float = 1e8  # the work of the whole race for which a kind's share is kept while it has no job
@@ -141,8 +134,9 @@ class Handicaps:
     circulant: float = 0.1
     distances: float = 0.25  # whose words are twice as long as a circulant's
     uneven: float = 4  # for each further size among its orbits of vertices
-    order: float = 1.5  # the power of one more than the vertices that it has too many or too few
-    smaller: float = 2  # if they are too few
+    larger: float = 1.5  # the power of one more than the vertices that it has too many
+    smaller: float = 4  # if it has too few,
+    passed: float = 10  # and this for each that it has fewer than the largest colouring found, plus one
 
 
 @dataclass(frozen=True)
@@ -150,9 +144,10 @@ class Scouting:
     circulants: int = 8  # orders of a climb whose circulants enter at once
     climbing: float = 0.8  # the share of a climb's draws that leap ahead,
     leaps: tuple[float, ...] = (0.03, 0.06, 0.25)  # by about one of these shares of the order
-    smaller: float = 0.06  # of the other draws, the share with too few vertices,
+    smaller: float = 0.15  # of the other draws, the share with too few vertices,
     larger: float = 0.2  # and with too many,
     step: float = 1.3  # by one and about so many more
+    shortfall: float = 0.12  # the most that are too few, as a share of the order
     partitions: float = 0.01  # the share of draws that are cells,
     distances: float = 0.01  # and that are distance colourings
     most_orbits: int = 1000
@@ -175,6 +170,7 @@ class Repairing:
     no_symmetry: float = 0.5  # the share of repairs that keep none
     factors: int = 6  # of the random element whose symmetry the others keep
     frozen: float = 0.5  # the share of extensions that leave the old edges as they are
+    stepwise: float = 0.7  # and that add one orbit of vertices, and not all that are missing
     census: float = 2e7  # the work for finding which vertices to delete
     cost: float = 6e5
     cost_of_a_pair: float = 30
@@ -225,7 +221,7 @@ class Hybrid:
     alike: float = 0.02  # which they are when they differ in this share of their symbols
 
 
-TURNS, FUSING, ANNEALING, TABU = Turns(), Fusing(), Annealing(), Tabu()
+TURNS, FUSING, ANNEALING = Turns(), Fusing(), Annealing()
 EVOLUTION, SHRINKING = Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()
 RACING, HANDICAPS, SCOUTING, REPAIRING = Racing(), Handicaps(), Scouting(), Repairing()

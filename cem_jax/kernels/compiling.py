@@ -28,6 +28,7 @@ inner: Callable[[Any], Any] = numba.njit(**INNER)
 inlined: Callable[[Any], Any] = numba.njit(**INNER, _nrt=False, forceinline=True)  # and it makes no array
 
 _dispatchers: dict[Callable[..., Any], Any] = {}
+_entries: dict[Callable[..., Any], Any] = {}
 _compiling = threading.Lock()  # or two threads would each compile the kernel that both need
 
 
@@ -58,6 +59,14 @@ def _compile(function: Callable[..., Any], signature: Any, allocates: bool) -> A
         threads.interruptibly(dispatcher.compile, signature)
         dispatcher.disable_compile()
         return dispatcher
+
+
+def call(function: Callable[..., None], *arguments: Any) -> None:
+    """Of one that makes no array. The types of its first arguments are not worked out again, which takes long."""
+    if function not in _entries:
+        signature = types.none(*map(numba.typeof, arguments))
+        _entries[function] = compiled(function, signature, allocates=False).get_overload(signature)
+    _entries[function](*arguments)
 
 
 @functools.cache

@@ -1,20 +1,17 @@
 """One walker with its pool, as Python sees it."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from cem_jax.kernels.compiling import compiled
-from cem_jax.pool import backtracking, roles
+from cem_jax.kernels.compiling import call
+from cem_jax.pool import backtracking
 from cem_jax.pool.board import BLANK, LEAST_ALLOWANCE, TALLY, Board, Forbidden
 from cem_jax.pool.clauses import MOST_CLAUSES, empty_pool, enlarged, forget
 from cem_jax.pool.ties import Ties
 from cem_jax.pool.walking import SETTINGS, WALKER, walk
 
 UNKNOWN = 2**40  # the clauses that the best word breaks, until all have been found for some word
-_LONGEST_FOR_A_CLIQUE, _LONGEST = 3e8, 3e6  # work for one search. A long cycle is found soon or not at all
 _FIRST_HOLDERS, _HOLDERS = 2**14, 2**21  # places in the lists of all literals together: at first, and at most
 _LEAST_ROOM = 16  # in each list
 _GROWTH = 4  # of a pool that is full
@@ -30,17 +27,6 @@ class Style(NamedTuple):
     decay: int  # all weights are halved once their mean has risen by so many sixteenths
     gathered: int  # copies among which it chooses
     room: int  # clauses on one literal
-
-
-def forbidding(patterns: Sequence[np.ndarray]) -> Forbidden:
-    """From the adjacency matrix of each colour's pattern."""
-    orders = np.array(list(map(len, patterns)))
-    general = np.array([roles.missing_edges(pattern) > 1 for pattern in patterns])
-    own = [roles.roles(p) if other else [roles.clique_role(p)] for p, other in zip(patterns, general)]
-    tables = [np.pad(role, (0, orders.max() - len(role))) for some in own for role in some]
-    longest = np.where(general, _LONGEST, _LONGEST_FOR_A_CLIQUE).astype(int)
-    by_cost = np.argsort([pattern.sum() for pattern in patterns], kind="stable")
-    return Forbidden(np.array(tables), np.cumsum([0, *map(len, own)]), orders, general, longest, by_cost)
 
 
 def _blank_board(
@@ -67,18 +53,7 @@ def _blank_board(
     )
 
 
-_kernels: dict[Any, Any] = {}
-
-
-def _call(kernel: Any, *arguments: Any) -> None:
-    """Their types are always the same, and working them out would take longer than a short walk."""
-    if kernel not in _kernels:
-        signature = numba.none(*map(numba.typeof, arguments))
-        _kernels[kernel] = compiled(kernel, signature, allocates=False).get_overload(signature)
-    _kernels[kernel](*arguments)
-
-
-class Walker:
+class PoolWalker:
     """The first `sound` vertices hold no copy as the word colours them. `allowance` is a first search's work."""
 
     def __init__(
@@ -111,7 +86,7 @@ class Walker:
         self._walker["patience"], stop = patience, self.work + int(work)
         while True:
             state = (self._walker, self._tabu, self.best_word, stop - self.work)
-            _call(walk, self._pool, self._board, self._ties, self._forbidden, *self._finders, *state)
+            call(walk, self._pool, self._board, self._ties, self._forbidden, *self._finders, *state)
             if not (self._pool.sizes["full"][0] and self._make_room()):
                 return
 
@@ -123,7 +98,7 @@ class Walker:
             self.work + _COST_OF_ROOM + 3 * len(pool.literals),
         )
         if pool.holders.shape[1] == self._most_room:
-            _call(forget, pool)
+            call(forget, pool)
             self._jammed = pool.sizes["clauses"][0] == before
             return not self._jammed
         first = max(_LEAST_ROOM, _FIRST_HOLDERS // len(pool.held))

@@ -20,7 +20,7 @@ from cem_jax.programs import Devices, fetch
 from cem_jax.scores.score import Score, Scores
 
 if TYPE_CHECKING:
-    from cem_jax.pool.board import Forbidden
+    from cem_jax.pool.rules import Rules
 
 Patterns = tuple[Pattern, ...]
 _LARGEST = 256  # order of the graphs whose placements can be listed
@@ -39,35 +39,30 @@ def placing_cost(patterns: Patterns, size: int) -> float:
 
 
 @functools.lru_cache(maxsize=16)
-def forbidden(patterns: Patterns) -> "Forbidden":
-    """The patterns as the pool's kernels take them."""
-    from cem_jax.pool.walker import forbidding  # Numba is slow to import
+def rules(patterns: Patterns) -> "Rules":
+    """The patterns as the host's kernels take them."""
+    from cem_jax.pool.rules import Rules  # Numba is slow to import
 
     matrices = [np.zeros((pattern.order, pattern.order), bool) for pattern in patterns]
     for matrix, pattern in zip(matrices, patterns):
         matrix[tuple(zip(*pattern.edges))] = True
-    return forbidding([matrix | matrix.T for matrix in matrices])
+    return Rules([matrix | matrix.T for matrix in matrices])
 
 
-def backtracked(patterns: Patterns, matrix: np.ndarray) -> float | None:
+def _backtracked(patterns: Patterns, matrix: np.ndarray) -> float | None:
     """The score of one colouring, unless its copies take too long to count."""
-    from cem_jax.pool.census import count_copies
-
-    copies = count_copies(forbidden(patterns), matrix, _CENSUS)
+    copies = rules(patterns).count(matrix, _CENSUS)
     return None if copies is None else -float(copies)
 
 
 @dataclass(frozen=True)
 class CopiesScore(Score):
-    """With `smooth`, it counts the common neighbours to spare instead, which has the same zeros."""
-
     patterns: Patterns
     size: int
-    smooth: bool = False
 
     def __call__(self, batch: Colourings) -> Scores:
         rows, order, orbits = batch
-        counts = [subgraphs.count(*pair, order, orbits, self.smooth) for pair in zip(self.patterns, rows)]
+        counts = [subgraphs.count(*pair, order, orbits) for pair in zip(self.patterns, rows)]
         copies = sum(counts[1:], counts[0])
         return Scores(-copies, jnp.zeros_like(copies)).finite()
 
@@ -82,7 +77,7 @@ class CopiesScore(Score):
             clock.poll()
             vertices = np.arange(orders[model])
             bits = rows[model][:, vertices // WORD, : len(vertices), lane] >> (vertices % WORD)[:, None] & 1
-            score = backtracked(self.patterns, bits.argmax(0))
+            score = _backtracked(self.patterns, bits.argmax(0))
             scores[model, lane] = -_UNFINISHED if score is None else score
         return Scores(scores, np.zeros_like(scores))
 
@@ -100,7 +95,9 @@ def _score_matrix(score: CopiesScore, matrix: Array) -> Array:
     return score(Colourings(rows, jnp.int32(len(matrix)), Orbits(vertices, vertices))).score[0]
 
 
-def placed(patterns: Patterns, matrix: np.ndarray) -> float:
-    """The score of one colouring, where `placing_cost` is finite."""
+def measure(patterns: Patterns, matrix: np.ndarray) -> float | None:
+    """The score of one colouring, unless its copies take too long to count."""
+    if not rules(patterns).books or placing_cost(patterns, len(matrix)) == math.inf:
+        return _backtracked(patterns, matrix)
     static, own = (CopiesScore(patterns, len(matrix)),), (matrix[None].astype(np.int32),)
     return float(fetch(Devices.sharing(1, backend.host()).run(_score_matrix, static, own))[0])
