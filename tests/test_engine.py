@@ -79,16 +79,6 @@ def test_a_loop_is_compiled_only_once_stepping_has_wasted_enough(tune):
     assert widths[0] == widths[1] == FUSING.walkers < widths[2]
 
 
-@pytest.mark.parametrize(("avoid", "n"), [("K3,K5", 13), ("K3,K8", 24)], ids=["all moves", "lazily"])
-def test_tabu_search_reaches_a_colouring_and_stops_there(avoid, n):
-    models, spent = walked(first_family(avoid=avoid, n=n), 2e9, goal=0)
-    for walkers in models:
-        (graph,) = best_graphs(walkers)
-        assert walkers.positions.best == 0 and not any(nx.triangles(nx.complement(graph)).values())
-        assert max(map(len, nx.find_cliques(graph))) < int(avoid[-1])
-    assert spent.work.max() < 2e9
-
-
 def test_who_restarts():
     space, rng = next(first_family(maximize="edges", n=5, space="graphs").spaces), np.random.default_rng(0)
     walkers = Walkers(space, np.zeros((space.length, 4), np.uint8), 1)

@@ -164,9 +164,9 @@ def test_a_broken_function_gets_a_message_about_it(function, message):
         search(maximize=function, n=5, space="graphs")
 
 
-def test_a_clique_too_large_to_place_is_avoided_by_backtracking_even_beside_an_accelerator(accelerator):
-    graph = search(avoid="K3,K9", n=35, generations=2000).graph
-    assert max(map(len, nx.find_cliques(graph))) == 8
+def test_a_climb_goes_as_far_beside_an_accelerator(accelerator):
+    graph = search(avoid="K3,K9", n="30-35").graph
+    assert len(graph) == 35 and max(map(len, nx.find_cliques(graph))) == 8
     assert not any(nx.triangles(nx.complement(graph)).values())
 
 
@@ -182,7 +182,7 @@ def test_a_miss_by_backtracking_reports_its_true_count(method):
     ("options", "message"),
     [
         ({"conj": 41, "n": 5000, "method": "cem"}, "not within 2 to 256"),
-        ({"avoid": "K30,K30", "n": 60}, "too costly"),
+        ({"avoid": "K30,K30", "n": 513}, "512"),
         ({"claim": "n <= 9**9**9**9"}, "large"),
         ({"conj": 41, "n": 200, "method": "cem", "batch_size": 10**6}, "GiB"),
         ({"conj": 41, "n": 256, "models": 10_000}, "GiB"),

@@ -74,7 +74,7 @@ SPACES = [
     (graphs(7, cycles([3, 3], 7), directed=True), loopless),
     (QuotientSpace(3, False, range(2, 100)), nx.is_connected),
     (QuotientSpace(2, True, range(2, 100)), nx.is_bipartite),
-    (ColouringSpace(ColouringEncoding(9, 3), cycles([4, 4], 8), racing=True), loopless),
+    (ColouringSpace(ColouringEncoding(9, 3), cycles([4, 4], 8)), loopless),
 ]
 
 
@@ -140,28 +140,6 @@ def test_any_tree_word_is_a_tree_and_trees_can_be_written_as_words():
         assert nx.is_tree(tree)
         shuffled = nx.to_numpy_array(tree, rng.permutation(10))
         assert nx.is_isomorphic(tree, nx.from_numpy_array(space.graph(space.adopt(shuffled, rng))))
-
-
-@pytest.mark.parametrize(("n", "colours"), [(8, 2), (35, 3)])
-def test_each_move_recolours_one_orbit_in_the_rows_of_bits(n, colours):
-    encoding = ColouringEncoding(n + 1, colours)
-    space = ColouringSpace(encoding, cycles([n - 1], n))
-    start = space.sample(np.random.default_rng(0), 1).astype(np.int32)
-
-    @jax.jit
-    def neighbours(tables):
-        state = encoding.enter(tables, jax.numpy.asarray(pad(start, space.capacity)))
-        rows = encoding.neighbours(encoding.moves(tables), state, 0, 4, True)
-        return encoding.leave(tables, rows).T[:, : space.length], rows
-
-    words, rows = map(np.asarray, neighbours(space.tables(space.capacity)))
-    for move, word in enumerate(words):
-        changed = start[:, 0].copy()
-        changed[move // (colours - 1)] += move % (colours - 1) + 1
-        assert (word == changed % colours).all()
-        vertices = np.arange(n)
-        bits = rows[..., :n, move][:, vertices // 32] >> (vertices % 32)[:, None] & 1
-        assert (bits == [(space.graph(word) == c) & ~np.eye(n, dtype=bool) for c in range(colours)]).all()
 
 
 def test_graphs_keep_their_symmetry_and_lie_in_the_spaces_of_its_subgroups():

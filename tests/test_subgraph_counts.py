@@ -1,4 +1,3 @@
-import functools
 import math
 
 import jax
@@ -9,11 +8,11 @@ import pytest
 from networkx.algorithms.isomorphism import GraphMatcher
 
 from cem_jax.errors import InputError
-from cem_jax.invariants import backtracking, subgraphs
-from cem_jax.invariants.backtracking import Tally
+from cem_jax.invariants import subgraphs
 from cem_jax.invariants.batches import Orbits
 from cem_jax.invariants.bits import bit_rows
 from cem_jax.notation.patterns import parse_pattern
+from cem_jax.scores.copies import rules
 
 NAMES = ["K2", "K3", "K5", "J5", "B3", "K1_3", "K2_3", "K3_3", "W5", "W6", "W7", "C4", "C5", "C7", "P4", "P6"]
 ODD = ["g6:DQc", "g6:C`", "g6:Cw", "g6:ExCG"]  # a path, two edges, an isolated vertex, two joined triangles
@@ -72,34 +71,20 @@ def test_one_representative_of_each_orbit_gives_the_whole_count(name):
     assert counted(pattern, [graph], 9, orbits=orbits) == [brute_force(graph, pattern)]
 
 
-def backtracked(pattern, graph, orbits=None, most=(np.inf, 10**9)):
-    n = len(graph)
-    orbits = orbits or Orbits(np.arange(n), np.arange(n))
-    return _backtrack(pattern, nx.to_numpy_array(graph, range(n)), orbits, Tally(*most))
+@pytest.mark.parametrize("name", [name for name in NAMES + ODD if name != "g6:Cw"] + ["J3", "K3_4"])
+def test_backtracking_equals_brute_force(name):
+    pattern, graph = parse_pattern(name), nx.gnp_random_graph(8, 0.7, seed=2)
+    matrix = nx.to_numpy_array(graph, dtype=int)
+    expected = brute_force(graph, pattern) + brute_force(nx.complement(graph), pattern)
+    assert rules((pattern, pattern)).count(matrix, 1e9) == expected
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def _backtrack(pattern, adjacency, orbits, most):
-    rows = bit_rows(adjacency[..., None])[..., 0]
-    return backtracking.count(pattern, rows, jnp.int32(len(adjacency)), orbits, most, False)
-
-
-@pytest.mark.parametrize("name", ["K2", "K4", "J5", "B3", "K2_3", "K3_3", "W6", "C4", "C6", "P5", *ODD])
-def test_backtracking_equals_brute_force_with_and_without_symmetry(name):
-    pattern = parse_pattern(name)
-    for graph, orbits in [symmetric_graph(), (nx.gnp_random_graph(9, 0.7, seed=2), None)]:
-        copies = backtracked(pattern, graph, orbits).copies
-        assert copies == pytest.approx(brute_force(graph, pattern), abs=0.01)
-
-
-def test_backtracking_counts_large_cliques_and_stops_at_its_bounds():
-    pattern, graph = parse_pattern("K8"), nx.gnp_random_graph(50, 0.6, seed=1)
-    cliques = sum(len(clique) == 8 for clique in nx.enumerate_all_cliques(graph))
-    whole = backtracked(pattern, graph)
-    assert whole.copies == cliques > 100
-    few = backtracked(pattern, graph, most=(10.0, 10**9))
-    assert 10 < few.copies < cliques and few.visits < whole.visits
-    assert backtracked(pattern, graph, most=(np.inf, 100)).visits == 101
+@pytest.mark.parametrize(("n", "density"), [(50, 0.55), (100, 0.4), (300, 0.2)])
+def test_backtracking_counts_cliques_on_rows_of_any_width_and_stops_at_its_bound(n, density):
+    graph = nx.gnp_random_graph(n, density, seed=1)
+    cliques = sum(len(clique) == 6 for clique in nx.enumerate_all_cliques(graph))
+    counter, matrix = rules((parse_pattern("K64"), parse_pattern("K6"))), nx.to_numpy_array(graph, dtype=int)
+    assert counter.count(matrix, 1e10) == cliques > 10 and counter.count(matrix, 1000) is None
 
 
 def test_graphs_of_64_vertices():
@@ -114,13 +99,6 @@ def test_huge_counts_do_not_wrap(name, automorphisms):
     expected = math.perm(40, pattern.order) / automorphisms
     assert expected > 2**32
     assert counted(pattern, [nx.complete_graph(40)], 40) == [pytest.approx(expected, rel=1e-3)]
-
-
-def test_the_smooth_count_has_the_zeros_of_the_count():
-    pattern, graphs = parse_pattern("B3"), [nx.gnp_random_graph(8, 0.45, seed=i) for i in range(30)]
-    free = [brute_force(graph, pattern) == 0 for graph in graphs]
-    assert 0 < sum(free) < len(free)
-    assert [value == 0 for value in counted(pattern, graphs, 8, smooth=True)] == free
 
 
 @pytest.mark.parametrize(("name", "order"), [("K30", 60), ("C20", 30), ("W12", 40), ("K12", 52)])

@@ -113,7 +113,5 @@ class Local(Method):
 
     def save(self) -> dict[str, np.ndarray]:
         """The best words of the leading spaces, by name. The scheduler quickly finds its way again."""
-        leaders = sorted(self.scheduler.trials, key=lambda trial: -trial.comparable_best)[
-            : SCHEDULING.remembered
-        ]
+        leaders = sorted(self.scheduler.trials, key=lambda trial: -trial.best)[: SCHEDULING.remembered]
         return self._remembered | {t.space.name: t.word for t in reversed(leaders) if t.word is not None}

@@ -1,14 +1,16 @@
 """The search for colourings by the pool, in which thousands of spaces race for the host's cores.
 
 A turn is a list of jobs, each with its own seed, so its outcome does not depend on which core or host takes
-which. A job scouts for new spaces, derives one from a near miss, or walks in one. Each kind has a share of the work.
+which. A job scouts for new spaces, derives one from a near miss, or walks in one. Each kind has a share of
+the work.
 """
 
 import functools
 import itertools
 import math
 import random
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,7 +25,7 @@ from cem_jax.engine.trials import Field, Report, Trial
 from cem_jax.engine.tuning import RACING, REPAIRING, SCOUTING
 from cem_jax.pool.rules import Rules
 from cem_jax.settings import Settings
-from cem_jax.spaces.symmetry import Symmetry, keeps, no_symmetry
+from cem_jax.spaces.symmetry import Symmetry, cycles, keeps, no_symmetry, parse_cycle_type
 from cem_jax.spaces.tied import TiedSpace
 
 
@@ -33,6 +35,16 @@ class _Job(NamedTuple):
     number: int  # which decides its host
     run: Callable[[], Any]  # on any thread. Its outcome has the `work` that it took
     trial: Trial | None = None
+
+
+def _near_misses(saved: dict[str, np.ndarray], colours: int) -> Iterator[np.ndarray]:
+    """A checkpoint holds matrices, or words under the name of their order and cycle type."""
+    for name, array in saved.items():
+        if array.ndim == 2:
+            yield array
+        elif match := re.fullmatch(r"graphs n=(\d+)(?: symmetry ([\dx+]+))?", name):
+            space = TiedSpace(cycles(parse_cycle_type(match[2] or "1"), int(match[1])), colours)
+            yield space.matrix(np.resize(array, len(space.ties().fixed)))
 
 
 class Race(Method):
@@ -49,7 +61,7 @@ class Race(Method):
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
         self._rng, colours = random.Random(f"{self._seed} {generation}"), self._rules.colours
         plain = TiedSpace(self._imposed or no_symmetry(self._order), colours)
-        starts = [*self._plan.starts, *(saved[name] for name in saved if name.startswith("near miss"))]
+        starts = [*self._plan.starts, *_near_misses(saved, colours)]
         fitting = [start for start in starts if len(start) == self._order and keeps(plain.symmetry, start)]
         for number in range(self._models if self._imposed else self._rules.suits(math.comb(self._order, 2))):
             space = replace(plain, start=fitting[number]) if number < len(fitting) else plain
@@ -135,7 +147,7 @@ class Race(Method):
 
     def _admit(self, haul: Haul) -> None:
         for new in self._scout.sift(haul):
-            self._field.enter("symmetric", new, wary=False)
+            self._field.enter("symmetric", new, wary=new.length >= RACING.wary_from)
 
     def _take(self, trial: Trial, report: Report | None) -> list[Candidate]:
         """A witness, or the nearest miss so far."""

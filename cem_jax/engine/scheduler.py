@@ -39,10 +39,6 @@ class Trial:
     walkers: list[Walkers] = field(default_factory=list)  # of each model that has been here in one turn
 
     @property
-    def comparable_best(self) -> float:
-        return self.best / self.space.unit
-
-    @property
     def exhausted(self) -> bool:
         if self.space.listed:
             return self.work > 0
@@ -75,7 +71,7 @@ class _Queue:
 
     def _rank(self) -> list[Trial]:
         """Scores at different orders compare poorly, so a trial's place within its order counts as well."""
-        self.trials.sort(key=lambda trial: (trial.exhausted, -trial.comparable_best, trial.work))
+        self.trials.sort(key=lambda trial: (trial.exhausted, -trial.best, trial.work))
         del self.trials[SCHEDULING.most_spaces :]
         for laggard in self.trials[SCHEDULING.with_walkers :]:
             laggard.walkers.clear()

@@ -102,7 +102,8 @@ class Shrinking:
 
 @dataclass(frozen=True)
 class Racing:
-    shares: ClassVar = {"symmetric": 0.66, "scouting": 0.15, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
+    shares: ClassVar = {"symmetric": 0.55, "scouting": 0.35, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
+    wary_from: int = 100  # orbits, from which a walker in a space of the catalogue is wary
     savings: float = 1e8  # the work of the whole race for which a kind's share is kept while it has no job
     turn: tuple[float, float] = (5e5, 12e6)  # the range of a turn's work for each model,
     turn_growth: float = 0.05  # within which it is this share of the work so far
@@ -133,7 +134,7 @@ class Handicaps:
     most_lives: int = 8  # up to so many
     circulant: float = 0.1
     distances: float = 0.25  # whose words are twice as long as a circulant's
-    uneven: float = 4  # for each further size among its orbits of vertices
+    uneven: float = 3  # for each further size among its orbits of vertices
     larger: float = 1.5  # the power of one more than the vertices that it has too many
     smaller: float = 4  # if it has too few,
     passed: float = 10  # and this for each that it has fewer than the largest colouring found, plus one
@@ -166,7 +167,7 @@ class Repairing:
     saved: int = 8  # of them, in a checkpoint
     checked_starts: int = 4  # with more graphs to start from, none is taken to be a witness
     greed: float = 1  # the power of a source's copies by which it is tried less often
-    missing_vertex: float = 30  # counts as so many copies
+    missing_vertex: float = 15  # counts as so many copies
     no_symmetry: float = 0.5  # the share of repairs that keep none
     factors: int = 6  # of the random element whose symmetry the others keep
     frozen: float = 0.5  # the share of extensions that leave the old edges as they are

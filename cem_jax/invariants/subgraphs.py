@@ -22,17 +22,17 @@ from cem_jax.notation.records import Pattern
 _BLOCK = 8192  # placements that an accelerator takes at once
 
 
-def twin_ways(common: Array, leaves: int, size: int, smooth: bool) -> Array:
-    """The ways to put twin leaves on `common` of `size` vertices; with `smooth`, the vertices to spare."""
-    if smooth or leaves == 1:
-        return jnp.maximum(common.astype(jnp.int32) - (leaves - 1), 0)
+def _twin_ways(common: Array, leaves: int, size: int) -> Array:
+    """The ways to put twin leaves on `common` of `size` vertices."""
+    if leaves == 1:
+        return common
     if leaves == 2:
         return common * (common - 1) >> 1
     binomials = np.array([min(math.comb(c, leaves), 10**30) for c in range(size)], float)
     return jnp.asarray(binomials, jnp.float32)[common]
 
 
-def _ways(plan: Plan, rows: Array, core: list[Array], smooth: bool) -> Array:
+def _ways(plan: Plan, rows: Array, core: list[Array]) -> Array:
     """The copies on one placement of the core, [B], or on T placements, [T, B]."""
     words = range(len(rows))
     row = [[rows[w, vertex] if vertex.ndim else at(rows[w], vertex) for w in words] for vertex in core]
@@ -50,7 +50,7 @@ def _ways(plan: Plan, rows: Array, core: list[Array], smooth: bool) -> Array:
         )
 
     if plan.twins:
-        ways = twin_ways(common(plan.leaves[0]), len(plan.leaves), rows.shape[1], smooth)
+        ways = _twin_ways(common(plan.leaves[0]), len(plan.leaves), rows.shape[1])
     else:
         # The signed terms may wrap; their sum is right modulo 2**32, and it is below size**leaves.
         terms = (
@@ -64,14 +64,11 @@ def _ways(plan: Plan, rows: Array, core: list[Array], smooth: bool) -> Array:
     return ways.astype(jnp.float32)
 
 
-def count(
-    pattern: Pattern, rows: Array, order: Array, orbits: Orbits | None = None, smooth: bool = False
-) -> Array:
+def count(pattern: Pattern, rows: Array, order: Array, orbits: Orbits | None = None) -> Array:
     """[B]: the copies of `pattern` in the graphs whose rows are `rows`, [W, N, B].
 
     With `orbits`, only placements whose largest anchor is last in its orbit are visited, and weighted to
-    stand for the others. With `smooth`, c common neighbours for t twin leaves count as c - t + 1 rather
-    than as a binomial, which is smoother and has the same zeros.
+    stand for the others.
     """
     _, size, batch = rows.shape
     zeros = jnp.zeros(batch, jnp.float32)
@@ -82,7 +79,7 @@ def count(
     table, index = placements(how, size)
 
     def all_at_once(total: Array, block: tuple) -> tuple[Array, None]:
-        ways = _ways(how, rows, list(block[0].astype(jnp.uint32).T), smooth)
+        ways = _ways(how, rows, list(block[0].astype(jnp.uint32).T))
         return total + jnp.where(block[1][:, None], ways, 0).sum(0), None
 
     def one_orbit(carry: tuple[Array, Array]) -> tuple[Array, Array]:
@@ -91,7 +88,7 @@ def count(
 
         def add(t: Array, part: Array) -> Array:
             core = list(at(jnp.asarray(table), t).astype(jnp.uint32))
-            ways = _ways(how, rows, core, smooth)
+            ways = _ways(how, rows, core)
             if orbits and how.anchors > 1:
                 inside = sum((vertex >= first).astype(jnp.uint32) for vertex in core[: how.anchors])
                 ways *= at(jnp.asarray(1 / np.arange(how.anchors + 1).clip(1), jnp.float32), inside)

@@ -39,7 +39,7 @@ def _digest(folder: Path) -> str:
 
 
 def compiled(function: Callable[..., Any], signature: Any, allocates: bool = True) -> Any:
-    """A plain function, ready to call from Python with its one signature. It lets other threads run meanwhile.
+    """A plain function, ready to call from Python with its one signature. Other threads may run meanwhile.
 
     One that makes no array need not count references, and is quicker to compile and to call.
     """
@@ -62,7 +62,7 @@ def _compile(function: Callable[..., Any], signature: Any, allocates: bool) -> A
 
 
 def call(function: Callable[..., None], *arguments: Any) -> None:
-    """Of one that makes no array. The types of its first arguments are not worked out again, which takes long."""
+    """One that makes no array. The types must be those of the first call: finding them out takes long."""
     if function not in _entries:
         signature = types.none(*map(numba.typeof, arguments))
         _entries[function] = compiled(function, signature, allocates=False).get_overload(signature)

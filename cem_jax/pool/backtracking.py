@@ -1,8 +1,8 @@
 """The copies of a pattern that pass through one edge, by backtracking on rows of bits.
 
-A finder is called as `find(rows, u, v, role, stack, copies, limits)`. `rows` is [N + 1, W]: the graph, and then
-the set of all its vertices. `limits` holds the pattern's order, the copies wanted and the work allowed, in
-rough nanoseconds; the last two count down, and the search stops when either runs out. The vertices of each
+A finder is called as `find(rows, u, v, role, stack, copies, limits)`. `rows` is [N + 1, W]: the graph, and
+then the set of all its vertices. `limits` holds the pattern's order, the copies wanted and the work allowed,
+in rough nanoseconds; the last two count down, and the search stops when either runs out. The vertices of each
 copy go to a row of `copies`, in the role's order. The last row is scratch.
 """
 
@@ -34,7 +34,7 @@ def finder(kind: Callable[[int], Any], words: int) -> Any:
 
 
 def cliques(words: int) -> Any:
-    """For K_k, and for K_k less an edge. In that, every edge lies in a K_(k-1) that one more vertex nearly joins."""
+    """For K_k, and for K_k - e, whose every edge lies in a K_(k-1) that a spare vertex nearly joins."""
 
     def find(
         rows: np.ndarray, u: int, v: int, role: Any, stack: np.ndarray, copies: Any, limits: np.ndarray

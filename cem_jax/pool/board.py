@@ -158,7 +158,7 @@ def sweep(
                 # The other searches need not meet its copies again, if that spares more than it costs.
                 size = ties.start[orbit + 1] - ties.start[orbit]
                 if not board.doubtful[orbit] and count > 1 and tally.work - before > 8 * size:
-                    _paint(board, ties, orbit, BLANK)
+                    _paint(board, ties, orbit, np.int64(BLANK))
     tally.pending, tally.work = 0, tally.work + 5 * count
     for orbit in board.pending[:count]:
         if board.drawn[orbit] == BLANK:

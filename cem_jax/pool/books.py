@@ -1,8 +1,8 @@
 """Tabu search for books and K2_t, which have too many copies to remember but only limit common neighbours.
 
 In colour c, the first pair of orbit r has `excess[c, r]` common neighbours too many. That is a fault if it is
-positive, and for a book only if the pair has colour c. If orbit x joins or leaves colour c, the excess changes
-by `change[c, r, x]`. So one pass over those small integers scores every move.
+positive, and for a book only if the pair has colour c. If orbit x joins or leaves colour c, the excess
+changes by `change[c, r, x]`. So one pass over those small integers scores every move.
 """
 
 from typing import Any, NamedTuple
@@ -130,7 +130,7 @@ def _walk(counts: _Counts, fixed: np.ndarray, work: int, patience: int) -> None:
 
 
 class BookWalker:
-    """Colour c forbids `leaves[c]` common neighbours: of its own edges if `spine[c]`, and else of any pair."""
+    """Colour c forbids `leaves[c]` common neighbours: of its own edges if `spine[c]`, else of any pair."""
 
     def __init__(self, leaves: np.ndarray, spine: np.ndarray, ties: Ties, word: np.ndarray, seed: int):
         colours, length, n = len(leaves), len(word), len(ties.orbit)

@@ -111,7 +111,7 @@ def weigh(pool: Pool, clause: int, change: int) -> None:
 
 @inlined
 def add(pool: Pool, literals: np.ndarray, count: int) -> None:
-    """Adds a broken clause of the first so many literals, unless it is there already or the pool is `full`."""
+    """Adds the broken clause of the first so many literals, unless it is there or the pool is `full`."""
     sizes, total = pool.sizes[0], 0
     clause, start = sizes.clauses, pool.clauses[sizes.clauses - 1].stop if sizes.clauses else 0
     full = clause == len(pool.state) or start + count > len(pool.literals)
@@ -137,7 +137,7 @@ def add(pool: Pool, literals: np.ndarray, count: int) -> None:
         total,
     )
     sizes.clauses, sizes.broken, sizes.added = clause + 1, sizes.broken + 1, sizes.added + 1
-    _credit(pool, clause, 1)
+    _credit(pool, clause, record.weight)
 
 
 def forget(pool: Pool) -> None:

@@ -21,7 +21,7 @@ _FEWEST_LEAVES = 3  # of the largest book or K2_t, from which counting beats the
 
 
 def _leaves(pattern: np.ndarray) -> tuple[int, bool]:
-    """If all vertices but two are joined to just those two: how many, and whether the two are joined. Else 0."""
+    """For a book or K2_t, its leaves and whether it has a spine. For any other pattern, 0 leaves."""
     for u, v in np.argwhere(np.triu(pattern.astype(int) @ pattern == len(pattern) - 2, 1)):
         if pattern.sum() // 2 == 2 * (len(pattern) - 2) + pattern[u, v]:
             return len(pattern) - 2, bool(pattern[u, v])
@@ -30,7 +30,7 @@ def _leaves(pattern: np.ndarray) -> tuple[int, bool]:
 
 def _forbidden(patterns: Sequence[np.ndarray]) -> Forbidden:
     orders = np.array(list(map(len, patterns)))
-    general = np.array([roles.missing_edges(pattern) > 1 or not pattern.any(0).all() for pattern in patterns])
+    general = np.array([roles.missing_edges(pattern) > 1 for pattern in patterns])
     own = [roles.roles(p) if other else [roles.clique_role(p)] for p, other in zip(patterns, general)]
     tables = [np.pad(role, (0, orders.max() - len(role))) for some in own for role in some]
     longest = np.where(general, _LONGEST, _LONGEST_FOR_A_CLIQUE).astype(int)

@@ -13,7 +13,7 @@ _COMPARED = 1024  # orbits, above which two spaces are never taken to be the sam
 
 
 class Ties(NamedTuple):
-    """Pairs in one orbit have one colour, but for a permutation of the colours, which is applied `turn` times."""
+    """The pairs of an orbit have one colour, but for some turns of a permutation of the colours."""
 
     orbit: Any  # [N, N] int32; -1 for a pair that has no colour
     pairs: Any  # [pairs, 3] int16: the two ends and the turn, orbit by orbit. Each first one has turn 0

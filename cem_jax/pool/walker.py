@@ -54,7 +54,7 @@ def _blank_board(
 
 
 class PoolWalker:
-    """The first `sound` vertices hold no copy as the word colours them. `allowance` is a first search's work."""
+    """The word has no copy on the first `sound` vertices. `allowance` is the work of a first search."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class PoolWalker:
         self._make_room()
 
     def walk(self, work: float, patience: int) -> None:
-        """Stops sooner at a word with no copy, or after so many steps with no satisfied pool and no new best."""
+        """Stops sooner at a word with no copy, or after so many steps that make no progress."""
         self._walker["patience"], stop = patience, self.work + int(work)
         while True:
             state = (self._walker, self._tabu, self.best_word, stop - self.work)

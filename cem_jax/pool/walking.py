@@ -1,7 +1,8 @@
 """Tabu search on the pool, with weights that rise on the clauses that a local minimum breaks.
 
-A bold walker looks for real copies only when it breaks next to nothing in the pool. A wary one looks after each
-move, and takes the move back if that shows copies that it did not know of; so it stays near a good start.
+A bold walker looks for real copies only when it breaks next to nothing in the pool. A wary one looks after
+each move, and takes the move back if that shows copies that it did not know of; so it stays near a good
+start. Progress is a word that satisfies the pool, or a new best.
 """
 
 from typing import Any
@@ -24,7 +25,7 @@ _LOOKED_AT = 160  # literals of broken clauses, among whose orbits a move is cho
 def _choose(pool: Pool, board: Board, walker: Any, tabu: np.ndarray) -> tuple[int, int, int]:
     """The best move that mends a broken clause, and the weight that it adds. Ties fall at random."""
     sizes, colours = pool.sizes[0], len(board.rows)
-    offset, salt = draw_below(board, sizes.broken), draw_below(board, 1 << 30)
+    offset, salt = draw_below(board, sizes.broken), draw_below(board, np.int64(1 << 30))
     best, move, looked = 1 << 62, -1, 0
     for number in range(offset - sizes.broken, offset):
         clause = pool.broken[number + sizes.broken if number < 0 else number]
@@ -48,7 +49,7 @@ def _choose(pool: Pool, board: Board, walker: Any, tabu: np.ndarray) -> tuple[in
 def _raise_weights(pool: Pool, board: Board, walker: Any) -> None:
     sizes = pool.sizes[0]
     for clause in pool.broken[: sizes.broken]:
-        weigh(pool, clause, 1)
+        weigh(pool, clause, np.int64(1))
     walker.raised += sizes.broken
     board.tally[0].work += 20 * sizes.broken
     if 16 * walker.raised > walker.decay * sizes.clauses:

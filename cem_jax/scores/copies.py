@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
@@ -62,6 +63,10 @@ class CopiesScore(Score):
 
     def __call__(self, batch: Colourings) -> Scores:
         rows, order, orbits = batch
+        if placing_cost(self.patterns, self.size) == math.inf:
+            shape = jax.ShapeDtypeStruct(rows.shape[-1:], jnp.float32)
+            scores = jax.pure_callback(self._one_by_one, shape, rows, order, vmap_method="sequential")
+            return Scores(scores, jnp.zeros_like(scores))
         counts = [subgraphs.count(*pair, order, orbits) for pair in zip(self.patterns, rows)]
         copies = sum(counts[1:], counts[0])
         return Scores(-copies, jnp.zeros_like(copies)).finite()
@@ -70,16 +75,18 @@ class CopiesScore(Score):
         return placing_cost(self.patterns, self.size) < _USUAL_CENSUS
 
     def on_host(self, batches: Colourings, devices: Devices) -> Scores:
-        """By backtracking, one colouring at a time."""
         rows, orders, _ = fetch(batches)
-        scores = np.zeros((len(rows), rows.shape[-1]))
-        for model, lane in np.ndindex(scores.shape):
-            clock.poll()
-            vertices = np.arange(orders[model])
-            bits = rows[model][:, vertices // WORD, : len(vertices), lane] >> (vertices % WORD)[:, None] & 1
-            score = _backtracked(self.patterns, bits.argmax(0))
-            scores[model, lane] = -_UNFINISHED if score is None else score
+        scores = np.array([self._one_by_one(*own) for own in zip(rows, orders)], np.float64)
         return Scores(scores, np.zeros_like(scores))
+
+    def _one_by_one(self, rows: np.ndarray, order: np.ndarray) -> np.ndarray:
+        """[Q, W, N, B] -> [B], by backtracking."""
+        vertices, scores = np.arange(order), []
+        for own in np.moveaxis(np.asarray(rows), -1, 0):
+            clock.poll()
+            bits = own[:, vertices // WORD, : len(vertices)] >> (vertices % WORD)[:, None] & 1
+            scores.append(_backtracked(self.patterns, bits.argmax(0)))
+        return np.array([-_UNFINISHED if score is None else score for score in scores], np.float32)
 
     def cost(self, space: Any) -> float:
         if placing_cost(self.patterns, self.size) >= _USUAL_CENSUS:

@@ -1,7 +1,7 @@
 """A catalogue of group actions, drawn at random.
 
 The vertices lie in layers, each a copy of an abelian group A or of a quotient A/dA, and A shifts every layer.
-Up to two more generators each apply an automorphism of A, and may move the layers round in cycles. So a single
+Up to two more generators each apply an automorphism of A, and may move the layers round in cycles. So one
 layer gives circulants, multipliers and the cyclotomic classes of finite fields; layers in a cycle give the
 Cayley colourings of metacyclic and similar groups; and A/A is a fixed point.
 """
@@ -73,7 +73,7 @@ def cyclic(order: int) -> Action:
 
 
 def draw_action(order: int, rng: random.Random, alike: Sequence[tuple[int, ...]] = ()) -> Action | None:
-    """On so many vertices; None if this draw fails. `alike` lists the sets of colours that may be permuted."""
+    """On so many vertices; None if this draw fails. Each set of `alike` colours may be permuted."""
     fixed, short = rng.choice(_FIXED), rng.random() < _SHORT
     if order - fixed < 2:
         return None

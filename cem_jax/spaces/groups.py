@@ -1,4 +1,4 @@
-"""The catalogue of actions as a stream of symmetries, for the spaces that the devices search."""
+"""The catalogue of actions as a stream of symmetries, for the spaces of graphs."""
 
 import random
 from collections.abc import Hashable, Iterator
@@ -12,7 +12,7 @@ _TRIES = 300  # in a row without a new action, after which there are taken to be
 
 
 def group_actions(order: int, rng: np.random.Generator) -> Iterator[Symmetry]:
-    """Actions on `order` vertices that differ in their name or their orbits on pairs. None is a cycle type."""
+    """Actions that differ in their name or their orbits on pairs, and are not mere cycle types."""
     seen: set[Hashable] = {None}
     failures, source = 0, random.Random(int(rng.integers(2**32)))
     while failures < _TRIES:

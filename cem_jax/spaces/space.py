@@ -41,34 +41,6 @@ class MovingEncoding(Encoding, Protocol):
         return words
 
 
-class ListingEncoding(Encoding, Protocol):
-    """An encoding whose moves each change one symbol and can all be listed, for tabu search.
-
-    It holds words as states of its own, which are cheaper to change and to score. B is their last axis.
-    """
-
-    def enter(self, tables: Any, words: Array) -> Array:
-        """From words to states."""
-
-    def leave(self, tables: Any, states: Array) -> Array:
-        """From states to words."""
-
-    def view(self, tables: Any, states: Array) -> Any:
-        """From states to the batch that a score takes."""
-
-    def moves(self, tables: Any) -> Any:
-        """What `neighbours` needs, worked out once before a walk."""
-
-    def neighbours(self, moves: Any, state: Array, first: Array, count: int, apply: Array) -> Array:
-        """A run of one state's neighbours, numbered by position and then by new symbol.
-
-        Without `apply`, they are copies of the state.
-        """
-
-    def decode(self, tables: Any, words: Array) -> Any:
-        return self.view(tables, self.enter(tables, words))
-
-
 class Space(Protocol):
     """The host's side. Words are uint8 here, and have exactly `length` symbols."""
 
@@ -77,7 +49,6 @@ class Space(Protocol):
     length: int
     capacity: int  # the length to which the device pads its words
     encoding: Any
-    unit: float = 1.0  # scores are divided by this when spaces are compared
     listed: bool = False  # whether one turn looks at all its graphs
 
     @property
