@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import glob
 import os
+import shutil
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -10,7 +12,11 @@ from typing import Any
 
 import jax
 
+from cem_jax.errors import InputError
+
 LANES = 64  # a batch of this many takes a CPU little longer than one of 32, and 16 are not vectorised at all
+BLOCK_BYTES = 2**28  # for the terms of a count that an accelerator takes at once, over all its models
+_GPU_FILES = ("/dev/nvidia[0-9]*", "/dev/dxg")  # on Linux, and under WSL
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,6 @@ class Backend:
     devices: tuple[Any, ...]
     wide: bool = False
     models: int = 8
-    walkers: int = LANES  # for each model
 
 
 @functools.cache
@@ -45,13 +50,44 @@ def prepare() -> None:
 
 
 def accelerator(devices: tuple[Any, ...]) -> Backend:
-    return Backend(devices, wide=True, models=64, walkers=128)
+    return Backend(devices, wide=True, models=64)
+
+
+def available() -> Backend:
+    """The accelerator, or the host's cores if there is none."""
+    prepare()
+    try:
+        devices = tuple(jax.local_devices())
+    except RuntimeError as error:
+        raise InputError(_why_unavailable(str(error))) from None
+    return host() if devices[0].platform == "cpu" else accelerator(devices)
+
+
+def _why_unavailable(error: str) -> str:
+    if "in use" in error or "busy" in error or "libtpu_lockfile" in error:
+        return (
+            "Another process holds the accelerator. In a notebook that is the kernel, once a cell has used"
+            " JAX: restart the session, or call the library instead. JAX_PLATFORMS=cpu runs without it."
+        )
+    return f"JAX cannot start: {error}"
+
+
+_confined: ContextVar[bool] = ContextVar("confined", default=False)
+
+
+@contextlib.contextmanager
+def without_accelerator() -> Iterator[None]:
+    """Inside, this thread works as it would on a machine that has none."""
+    token = _confined.set(True)
+    try:
+        yield
+    finally:
+        _confined.reset(token)
 
 
 def fastest() -> Backend:
     """For long batched work."""
-    prepare()
-    return host() if jax.default_backend() == "cpu" else accelerator(tuple(jax.local_devices()))
+    return host() if _confined.get() else available()
 
 
 @functools.cache
@@ -65,11 +101,22 @@ def host() -> Backend:
 
 
 def describe() -> str:
-    prepare()
+    available()
     devices = jax.devices()
     hosts = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
     kind = f"{len(devices)} x {devices[0].device_kind}{hosts}"
     return f"JAX {jax.__version__}, backend {jax.default_backend()}, devices: {kind}"
+
+
+def advice() -> str | None:
+    """For a machine whose NVIDIA GPU goes unused, unless the user has chosen that."""
+    chosen = jax.config.jax_platforms or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    if chosen or available().wide or not shutil.which("nvidia-smi") or not any(map(glob.glob, _GPU_FILES)):
+        return None
+    return 'This machine has a GPU that JAX does not use. To use it, in a clone: pip install ".[cuda]"'
+
+
+GPU_OPTIONS: dict = {}
 
 
 @dataclass
@@ -77,6 +124,7 @@ class Tracing:
     """What is known of the program that is being traced."""
 
     wide: bool
+    models: int = 1  # that a device runs at once, each with its own copy of every array
     small_loops: bool = False  # set by code whose loops must compile to one kernel
 
     def compiler_options(self, platform: str, hasty: bool = False) -> dict[str, Any]:
@@ -86,7 +134,7 @@ class Tracing:
         (`folds.stored`), which most invariants need. Both at once fail to compile.
         """
         if platform != "cpu":
-            return {}
+            return dict(GPU_OPTIONS)
         options: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
         if hasty:
             options["xla_backend_optimization_level"] = 1

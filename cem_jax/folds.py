@@ -1,5 +1,6 @@
-"""Plain array operations, in the forms that XLA compiles well on a CPU."""
+"""Plain array operations, in the forms that XLA compiles well on a CPU and on an accelerator."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -14,6 +15,9 @@ Carry = TypeVar("Carry")
 
 _LONGEST_CHAIN = 64  # beyond this, compiling a chain takes longer than it saves
 _UNROLL = 16
+_WIDE_UNROLL = 1
+_STRIDE = 8  # steps that an accelerator takes between two looks at whether a loop is over
+BARRIERS = True
 
 
 def chain(first: int, stop: int, step: Callable[[Index, Carry], Carry], carry: Carry) -> Carry:
@@ -32,7 +36,12 @@ def fold(combine: Callable[[Array, Array], Array], term: Callable[[Index], Array
 
 def stored(values: Carry) -> Carry:
     """The identity. XLA then computes `values` once, and not again for each entry that reads them."""
-    return lax.optimization_barrier(values)
+    return lax.optimization_barrier(values) if BARRIERS or not backend.tracing().wide else values
+
+
+def stored_bytes(array: Array) -> Array:
+    """Equals `stored`, for whole numbers below 256. An accelerator waits on its memory, so it keeps bytes."""
+    return stored(array.astype(jnp.uint8)).astype(array.dtype) if backend.tracing().wide else stored(array)
 
 
 def widened(array: Array, lanes: int) -> Array:
@@ -40,6 +49,8 @@ def widened(array: Array, lanes: int) -> Array:
 
     On a CPU a light in-place update along a shorter axis is not vectorised, and is 6 to 14 times slower.
     """
+    if backend.tracing().wide:
+        return array
     return jnp.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, max(lanes - array.shape[-1], 0))])
 
 
@@ -52,6 +63,8 @@ def at(array: Array, index: Index) -> Array:
 
 def product(matrix: Array, vector: Array) -> Array:
     """A symmetric [N, N, B] times [N, B] -> [N, B]."""
+    if backend.tracing().wide:
+        return (matrix * vector[:, None]).sum(0)
     return fold(lax.add, lambda j: at(matrix, j) * at(vector, j), len(vector))
 
 
@@ -60,7 +73,28 @@ def loop(count: Array | int, most: int, step: Callable[[Array, Carry], Carry], c
 
     An accelerator takes them all: a loop whose length it cannot see waits for the host at every step.
     """
-    return lax.fori_loop(0, most if backend.tracing().wide else count, step, carry)
+    return repeat(most, step, carry) if backend.tracing().wide else lax.fori_loop(0, count, step, carry)
+
+
+def repeat(count: int, step: Callable[[Array, Carry], Carry], carry: Carry) -> Carry:
+    """Equals `lax.fori_loop` from 0. A GPU spends kernels on the loop itself, so it takes longer rounds."""
+    if not backend.tracing().wide:
+        return lax.fori_loop(0, count, step, carry)
+    return lax.fori_loop(0, count, lambda i, carry: lax.optimization_barrier(step(i, carry)), carry, unroll=_WIDE_UNROLL)
+
+
+def settle(
+    going: Callable[[Carry], Array], step: Callable[[Carry], Carry], carry: Carry, most: int | None = None
+) -> Carry:
+    """Equals `lax.while_loop`, for a step that changes nothing that matters once `going` is false.
+
+    An accelerator waits for the host at each look at `going`. So it takes all the steps that can be needed,
+    `most`, or without such a bound it looks only now and then.
+    """
+    if not backend.tracing().wide:
+        return lax.while_loop(going, step, carry)
+    steps = functools.partial(repeat, most or _STRIDE, lambda _, carry: step(carry))
+    return steps(carry) if most else lax.while_loop(going, steps, carry)
 
 
 def namespace(*arrays: Any) -> Any:

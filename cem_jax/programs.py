@@ -55,7 +55,10 @@ class Devices:
             def one(own: tuple) -> Any:
                 return function(*own, *shared)
 
-            return jax.vmap(one)(own) if self.wide else jax.lax.map(one, own)
+            if not self.wide:
+                return jax.lax.map(one, own)
+            backend.tracing().models = len(jax.tree.leaves(own)[0])
+            return jax.vmap(one)(own)
 
         mesh, specs = Mesh(self.devices, ("models",)), (PartitionSpec("models"), PartitionSpec())
         mapped = jax.shard_map(on_device, mesh=mesh, in_specs=specs, out_specs=specs[0], check_vma=False)

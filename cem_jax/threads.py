@@ -44,3 +44,20 @@ def interruptibly(function: Callable[..., T], *args: Any) -> T:
         if clock.interrupted():
             raise clock.Expired
     return future.result()
+
+
+_background = futures.ThreadPoolExecutor(1)
+_unfinished: set[futures.Future] = set()
+
+
+def in_background(task: Callable[[], None]) -> futures.Future:
+    """Runs it after the earlier ones, on a thread that has no clock."""
+    future = _background.submit(task)
+    _unfinished.add(future)
+    future.add_done_callback(_unfinished.discard)
+    return future
+
+
+def busy() -> bool:
+    """Whether Python would wait for the background before it exits."""
+    return bool(_unfinished)

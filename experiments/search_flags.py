@@ -52,13 +52,13 @@ def sweep(argv: list[str], label: str, subjects: list[str], **stated: Any) -> in
         painter.start()
 
     import cem_jax.api  # slow, so only once the flags are known to be good
-    from cem_jax import backend, cache
+    from cem_jax import backend, cache, threads
     from cem_jax.engine import hosts
 
     clustered = _DISTRIBUTED.value or any(flag.present for flag in _CLUSTER)
     if clustered:
         hosts.connect(*(flag.value for flag in _CLUSTER))
-    backend.prepare()  # before anything uses JAX, which would then have one device
+    backend.available()  # before anything else starts JAX, which would then have one CPU device
     cache.enable()
     gc.freeze()  # so that the collector does not walk through the libraries again and again
     out, saved = options.out, {}
@@ -75,8 +75,15 @@ def sweep(argv: list[str], label: str, subjects: list[str], **stated: Any) -> in
     try:
         cem_jax.sweep(**saved | given)
     except cem_jax.Interrupted as interruption:
-        if not clustered:  # all is saved, and an ordinary exit would wait for any compilation
-            sys.stdout.flush()
-            os._exit(128 + interruption.signal_number)
+        if not clustered:
+            _exit_at_once(128 + interruption.signal_number)
         return 128 + interruption.signal_number
+    if threads.busy():
+        _exit_at_once(0)
     return 0
+
+
+def _exit_at_once(status: int) -> None:
+    """All is saved, and an ordinary exit would wait for any compilation."""
+    sys.stdout.flush()
+    os._exit(status)

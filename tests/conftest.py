@@ -18,8 +18,8 @@ def accelerator(monkeypatch):
     """Runs the programs of an accelerator, on whatever devices there are."""
     from cem_jax import backend
 
-    wide = backend.accelerator(backend.fastest().devices)
-    monkeypatch.setattr(backend, "fastest", lambda: wide)
+    wide = backend.accelerator(backend.available().devices)
+    monkeypatch.setattr(backend, "available", lambda: wide)
     return wide
 
 

@@ -9,16 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import flax.linen as nn
-import jax
 import networkx as nx
 import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax import Function, InputError, clock, noise, programs
+from cem_jax import Function, InputError, backend, clock, noise, programs
 from cem_jax.api import make_plans
 from cem_jax.engine.networks import Networks
-from cem_jax.engine.tuning import HYBRID, NETWORKS
+from cem_jax.engine.tuning import ACCELERATOR, HYBRID, NETWORKS
 from cem_jax.files import storage
 from cem_jax.options import LoopOptions
 from cem_jax.plans.graph_spaces import SHARES
@@ -129,9 +128,10 @@ def test_what_a_slow_function_has_scored_counts_when_the_time_is_up():
 @pytest.mark.parametrize("objective", ["edges", "edges + 10**12"], ids=["fused", "on the host"])
 def test_networks_that_the_clock_leaves_behind_catch_up(objective, tune, monkeypatch):
     tune(NETWORKS, group=1)
+    tune(ACCELERATOR, group_bytes=1)
     options = LoopOptions(maximize=objective, n=5, hidden=4, batch_size=20)
     ((_, plan),) = make_plans(options)
-    keys = noise.model_keys(0, 2 * jax.device_count() + 1)
+    keys = noise.model_keys(0, 2 * len(backend.host().devices) + 1)
     whole, parted = (Networks(*plan.plain(plan.orders)[0], options.learning, keys) for _ in range(2))
     with monkeypatch.context() as patch:
         answers = iter([False] * (objective != "edges"))

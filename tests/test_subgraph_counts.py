@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from networkx.algorithms.isomorphism import GraphMatcher
 
+from cem_jax import backend
 from cem_jax.errors import InputError
 from cem_jax.invariants import backtracking, subgraphs
 from cem_jax.invariants.backtracking import Tally
@@ -52,7 +53,7 @@ def test_counts_equal_brute_force(name):
 
 @pytest.mark.parametrize("name", ["K4", "B3", "W6", "C5"])
 def test_the_accelerator_layout_counts_the_same(name, monkeypatch, accelerator):
-    monkeypatch.setattr(subgraphs, "_BLOCK", 50)
+    monkeypatch.setattr(backend, "BLOCK_BYTES", 1000)
     pattern, graph = parse_pattern(name), nx.gnp_random_graph(9, 0.7, seed=1)
     assert counted(pattern, [graph], 10) == [brute_force(graph, pattern)]
 

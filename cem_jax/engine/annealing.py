@@ -9,6 +9,7 @@ and keeps 64 bits. Once that has wasted enough, they are fused with the score in
 
 import contextlib
 import functools
+import math
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ from jax import Array, lax
 from cem_jax import backend, clock, noise
 from cem_jax.engine import hosts, sampling
 from cem_jax.engine.protocols import Patience, Spent, Walk
-from cem_jax.engine.tuning import ANNEALING, FUSING, TURNS
+from cem_jax.engine.tuning import ACCELERATOR, ANNEALING, FUSING, TURNS
 from cem_jax.engine.walkers import Positions, Walkers, pack, unpack
 from cem_jax.folds import namespace
 from cem_jax.programs import Devices, fetch
@@ -134,7 +135,8 @@ def fused_steps(
         chex.assert_equal_shape([*scores, state.best])
         return tell(state, tried, scores, uniform, i, goal)
 
-    return _leave(lax.fori_loop(span[0], span[1], step, _enter(positions, np.int32, np.float32)))
+    symbol = np.uint8 if backend.tracing().wide else np.int32  # a CPU's vectors want one width throughout
+    return _leave(lax.fori_loop(span[0], span[1], step, _enter(positions, symbol, np.float32)))
 
 
 class Annealing(Walk):
@@ -154,19 +156,27 @@ class Annealing(Walk):
         return Walkers(space, space.sample(rng, self._walkers(space)), _MEMORY)
 
     def _walkers(self, space: Space) -> int:
-        usual = backend.fastest().walkers if self._fuses else FUSING.walkers
-        return sampling.lanes(self._score, space, usual)
+        if self._fuses and backend.fastest().wide:
+            fitting = min(ACCELERATOR.pairs / space.encoding.size**2, FUSING.dearest / self._score.cost(space))
+            return min(ACCELERATOR.walkers, 2 ** int(math.log2(max(fitting, ANNEALING.few_walkers))))
+        return sampling.lanes(self._score, space, backend.LANES if self._fuses else FUSING.walkers)
+
+    def fuses(self, space: Space) -> bool:
+        """Whether its loop is compiled. The first space that is asked about settles it for all."""
+        if self._fuses is None:
+            affordable = self._score.cost(space) * self._walkers(space) < FUSING.dearest
+            self._fuses = affordable and sampling.fuses(self._score, space)
+        return self._fuses
 
     def step(self, models: list[Walkers], keys: np.ndarray, work: float, goal: float, hurry: bool) -> Spent:
         space = models[0].space
         cost = max(self._score.cost(walkers.space) for walkers in models)
         deciding = self._fuses is None and not self._patient
-        if deciding:
-            self._fuses = cost * self._walkers(space) < FUSING.dearest and sampling.fuses(self._score, space)
+        fused = self.fuses(space) if deciding else self._fuses
         count = self._walkers(space)
         for walkers in models:
             walkers.resize(count)
-        if self._fuses:
+        if fused:
             spent = self._fused_turn(models, keys, max(work, FUSING.shortest_turn), goal, cost)
             return spent._replace(sped_up=deciding and self._wasted > 0)
         return self._stepwise_turn(models, keys, work, goal, cost, hurry)
@@ -201,20 +211,14 @@ class Annealing(Walk):
         self, models: list[Walkers], keys: np.ndarray, work: float, goal: float, cost: float
     ) -> Spent:
         """In calls short enough to read the clock between them. Where they part changes nothing."""
-        static, count, where = (
-            (models[0].space.encoding, self._score.peers),
-            len(models[0]),
-            backend.fastest(),
-        )
-        which = np.int32(self._score.peers.index(self._score))
-        step_work = min(count, backend.LANES) * cost
-        steps, together = (
-            max(TURNS.least_steps, int(work / step_work)),
-            TURNS.models_a_core * len(where.devices),
-        )
+        static = (models[0].space.encoding, self._score.peers)
+        which, count, where = np.int32(self._score.peers.index(self._score)), len(models[0]), backend.fastest()
         if where.wide:
-            steps, together = int(np.clip(steps, *TURNS.wide_steps)), len(models)
-            step_work *= backend.host().models / len(models)  # the whole turn takes about as long as a CPU's
+            steps = int(np.clip(ACCELERATOR.work / (count * cost), TURNS.least_steps, ACCELERATOR.steps))
+            step_work = TURNS.longest / steps  # all its models take about as long as a CPU's longest turn
+        else:
+            steps, step_work = max(TURNS.least_steps, int(work / (count * cost))), count * cost
+        together = (where.models if where.wide else TURNS.models_a_core) * len(where.devices)
 
         def walk(own: tuple) -> tuple[Positions, np.ndarray]:
             devices = Devices.sharing(len(own[-1]), where)

@@ -42,7 +42,7 @@ def connect(coordinator: str | None = None, hosts: int | None = None, host: int 
 
 
 def leads() -> bool:
-    backend.prepare()
+    backend.available()
     return jax.process_index() == 0
 
 

@@ -1,5 +1,6 @@
 """The networks of all models in one space, run a chunk of generations at a time."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -8,15 +9,18 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax import backend, clock, limits
+from cem_jax.backend import Backend
 from cem_jax.engine import hosts, sampling
 from cem_jax.engine.cem import CrossEntropy, Info, State
 from cem_jax.engine.protocols import Turn, candidates
-from cem_jax.engine.tuning import FUSING, NETWORKS
+from cem_jax.engine.tuning import ACCELERATOR, FUSING, NETWORKS
 from cem_jax.errors import InputError
 from cem_jax.programs import Devices, even_size, fetch, in_parts
 from cem_jax.scores.score import Score
 from cem_jax.settings import Learning
 from cem_jax.spaces.space import Encoding, Space, pad
+
+_MATRICES = 8  # of floats, that an accelerator holds for each graph while it scores a whole batch
 
 
 class _Report(NamedTuple):
@@ -65,17 +69,41 @@ def chunk(
     return state, _Report(words, jnp.concatenate([state.scores, scores]), diversity, state.stalled)
 
 
+def _weights(space: Space, learning: Learning) -> int:
+    return space.encoding.symbols * space.capacity * learning.hidden[0]
+
+
+def _working_bytes(space: Space, learning: Learning, wide: bool) -> int:
+    """For one model's generation."""
+    # Floats for each position: samples and their graphs, then activations or a user's observations.
+    activations = space.encoding.symbols * space.capacity if learning.policy else sum(learning.hidden)
+    floats = space.capacity * (12 * learning.batch_size + 4 * learning.elites * activations)
+    return 4 * (floats + wide * _MATRICES * learning.batch_size * space.encoding.size**2)
+
+
+def _at_once(space: Space, learning: Learning) -> int:
+    """The most models that one accelerator runs in one call."""
+    return max(1, ACCELERATOR.group_bytes // _working_bytes(space, learning, wide=True))
+
+
+def peak_bytes(spaces: Sequence[Space], learning: Learning, models: int, where: Backend) -> int:
+    """An upper estimate, on each device, for networks in all these spaces, the largest last."""
+    on_device = -(-models // where.devices[0].client.device_count())
+    kept = 4 * (5 + 3 * len(spaces)) * _weights(spaces[-1], learning) * on_device
+    working = _working_bytes(spaces[-1], learning, where.wide)
+    if not where.wide:
+        return kept + working
+    return kept + working * min(on_device, _at_once(spaces[-1], learning)) + 2 * backend.BLOCK_BYTES
+
+
+def fit(spaces: Sequence[Space], learning: Learning, models: int, where: Backend) -> bool:
+    return peak_bytes(spaces, learning, models, where) <= limits.MEMORY_BYTES
+
+
 def misfit(spaces: list[Space], learning: Learning, models: int) -> str | None:
     """Why there can be no networks for these spaces, the largest last, if there cannot."""
-    length, symbols, where = spaces[-1].capacity, spaces[-1].encoding.symbols, backend.fastest()
-    weights = symbols * length * learning.hidden[0]
-    # Floats for each position: samples and their graphs, then activations or a user's observations.
-    activations = symbols * length if learning.policy else sum(learning.hidden)
-    working = 12 * learning.batch_size + 4 * learning.elites * activations
-    on_device = -(-models // jax.device_count())
-    size = 4 * (
-        (5 + 3 * len(spaces)) * weights * on_device + working * length * (on_device if where.wide else 1)
-    )
+    weights = _weights(spaces[-1], learning)
+    size = min(peak_bytes(spaces, learning, models, where) for where in (backend.fastest(), backend.host()))
     if weights > limits.WEIGHTS or size > limits.MEMORY_BYTES:
         return (
             f"{models} networks of {weights:,} weights with batches of {learning.batch_size:,} need about "
@@ -97,22 +125,36 @@ def fuses(score: Score, space: Space, learning: Learning) -> bool:
 
 
 class Networks:
-    """Each host holds its own share of the models, in groups between which it reads the clock."""
+    """Each host holds its own share of the models, in groups between which it reads the clock.
+
+    `among` lists all the spaces that will have networks at once, the largest last.
+    """
 
     def __init__(
-        self, space: Space, score: Score, learning: Learning, keys: np.ndarray, editing: bool = False
+        self, space: Space, score: Score, learning: Learning, keys: np.ndarray, editing: bool = False, among: Sequence[Space] = ()
     ):
         self.space, self._score, self._models = space, score, len(keys)
         self._method = CrossEntropy(space.capacity, space.encoding.symbols, learning, editing)
         self._fused = fuses(score, space, learning)
         network = space.capacity * (0.4 * learning.hidden[0] + 3 * space.encoding.symbols)
         self._cost = learning.batch_size * (score.cost(space) + network)  # of one model's generation
-        self._own, where = len(hosts.share(keys)), backend.fastest()
-        most = self._own if where.wide else len(where.devices) * max(1, int(NETWORKS.group / self._cost))
-        self._size = even_size(self._own, most)  # of a group
+        self._own = len(hosts.share(keys))
+        where = self._place(among or [space], self._cost if self._fused else learning.batch_size * network)
+        most = _at_once(space, learning) if where.wide else max(1, int(NETWORKS.group / self._cost))
+        self._size = even_size(self._own, most * len(where.devices))  # of a group
         self._devices = Devices.sharing(self._size, where)
         self._groups = self._initial(keys)
         self._reached = np.zeros(self._models, int)  # each model's generation
+
+    def _place(self, among: Sequence[Space], work: float) -> Backend:
+        """The accelerator, unless the networks do not fit there, or are so few that the cores are quicker.
+
+        `work` is what one model's generation gives the devices. Several hosts must all choose alike.
+        """
+        fastest, host = backend.fastest(), backend.host()
+        few = -(-self._own // len(host.devices)) * work < ACCELERATOR.position * self.space.capacity
+        fits = fit(among, self._method.learning, self._models, fastest)
+        return host if not fits or (few and jax.process_count() == 1) else fastest
 
     @property
     def generation(self) -> int:

@@ -16,7 +16,8 @@ class Paper(Method):
     def __init__(self, plan: Plan, settings: Settings, seed: int):
         self._places, self._starts = plan.plain(plan.orders), plan.starts
         self._learning, self._models, self._seed = settings.learning, settings.model_count, seed
-        if reason := misfit([space for space, _ in self._places], self._learning, self._models):
+        self._spaces = [space for space, _ in self._places]
+        if reason := misfit(self._spaces, self._learning, self._models):
             raise InputError(reason)
         self._networks: dict[int, Networks] = {}
 
@@ -39,7 +40,8 @@ class Paper(Method):
     def _at(self, index: int) -> Networks:
         if index not in self._networks:
             (space, score), models = self._places[index], self._models
-            networks = Networks(space, score, self._learning, noise.model_keys(self._seed, models, index))
+            keys = noise.model_keys(self._seed, models, index)
+            networks = Networks(space, score, self._learning, keys, among=self._spaces)
             rng, survivors = np.random.default_rng(self._seed), self._learning.survivors
             starts = itertools.islice(itertools.cycle(self._starts), models * survivors)
             if words := [word for start in starts if (word := space.adopt(start, rng)) is not None]:

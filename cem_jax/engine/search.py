@@ -11,6 +11,7 @@ import numpy as np
 from cem_jax import backend, clock, limits
 from cem_jax.engine import hosts
 from cem_jax.engine.archive import Archive, Finding
+from cem_jax.engine.beside import accompanied
 from cem_jax.engine.budget import Budget, Effort, remaining
 from cem_jax.engine.hybrid import Hybrid
 from cem_jax.engine.judge import Judge, NearMiss
@@ -29,7 +30,7 @@ def _method(plan: Plan, settings: Settings, seed: int) -> Method:
         from cem_jax.engine.paper import Paper  # flax is slow to import
 
         return Paper(plan, settings, seed)
-    return (Local if settings.method == "local" else Hybrid)(plan, settings, seed)
+    return accompanied(Local if settings.method == "local" else Hybrid, plan, settings, seed)
 
 
 def validate(plan: Plan, settings: Settings) -> None:
@@ -37,7 +38,7 @@ def validate(plan: Plan, settings: Settings) -> None:
     if settings.method == "cem" or (settings.method == "hybrid" and settings.policy):
         _method(plan, replace(settings, method="cem"), 0)
     space, _ = plan.plain(plan.orders[-1:])[-1]
-    if 16 * settings.model_count * backend.fastest().walkers * space.capacity > limits.MEMORY_BYTES:
+    if 16 * settings.model_count * backend.LANES * space.capacity > limits.MEMORY_BYTES:
         raise InputError(f"{settings.models} models of this order need over {limits.MEMORY_BYTES >> 30} GiB.")
 
 

@@ -1,6 +1,6 @@
 """The engine's tuning constants. They are the same for every problem.
 
-Work is measured in estimated nanoseconds of one CPU core, never by a clock, so that a run repeats.
+Work is measured in estimated nanoseconds of one CPU core, never by a clock, so that a run on a CPU repeats.
 """
 
 from dataclasses import dataclass
@@ -54,6 +54,18 @@ class Annealing:
     few_walkers: int = 4  # where a batch is no quicker than its graphs in turn:
     slow_score: float = 1e5  # at this work for a graph,
     large_order: int = 96  # or above this order
+
+
+@dataclass(frozen=True)
+class Accelerator:
+    head_start: float = 2.0  # seconds for the host alone. Most searches end by then, and tracing slows them
+    walkers: int = 1024  # for each model at most,
+    pairs: int = 2**19  # and with at most so many pairs of vertices between them, which bounds the memory
+    steps: int = 500  # in a turn, which repays the host's care of so many walkers,
+    work: float = 1e9  # or fewer, if they come to this much for each model
+    haste: int = 20  # its turns are long, so a family waits this many times fewer before it starts
+    position: float = 1.5e4  # the work that a core does while an accelerator samples one position of a word
+    group_bytes: int = 2**32  # of working memory, for the networks that a device runs at once
 
 
 @dataclass(frozen=True)
@@ -155,5 +167,5 @@ class Hybrid:
 
 
 TURNS, FUSING, ANNEALING, TABU = Turns(), Fusing(), Annealing(), Tabu()
-EVOLUTION, SHRINKING = Evolution(), Shrinking()
+ACCELERATOR, EVOLUTION, SHRINKING = Accelerator(), Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()

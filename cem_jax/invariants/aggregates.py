@@ -4,6 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import backend
 from cem_jax.folds import namespace, stored
 
 _NO_TERM, _UNDEFINED = np.int32(-(2**31)), np.int32(2**31 - 1)  # the least and greatest keys; both are NaN
@@ -26,7 +27,7 @@ def greatest(counts: Array, terms: Array) -> Array:
     keys = _ordered(lax.bitcast_convert_type(terms, jnp.int32))
     keys = jnp.where(counts, jnp.where(jnp.isnan(terms), _UNDEFINED, keys), _NO_TERM)
     while keys.ndim > 1:
-        keys = stored(keys).max(0)
+        keys = keys.max(0) if backend.tracing().wide and keys.ndim == 3 else stored(keys).max(0)
     return lax.bitcast_convert_type(_ordered(keys), jnp.float32)
 
 

@@ -4,6 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import backend
 from cem_jax.folds import Index, at, fold, stored
 
 WORD = 32
@@ -21,9 +22,9 @@ def pack(members: Array) -> Array:
 
 
 def unpack(sets: Array, size: int) -> Array:
-    """[W, B] -> [N, B] bool."""
-    bits = np.uint32(1) << np.arange(WORD, dtype=np.uint32)[:size, None]
-    return (sets[:, None] & bits != 0).reshape(-1, sets.shape[-1])[:size]
+    """[W, ...] -> [N, ...] bool."""
+    bits = np.uint32(1) << np.arange(min(WORD, size), dtype=np.uint32).reshape(-1, *[1] * (sets.ndim - 1))
+    return (sets[:, None] & bits != 0).reshape(-1, *sets.shape[1:])[:size]
 
 
 def bit_rows(adjacency: Array) -> Array:
@@ -46,6 +47,8 @@ def neighbour_sums(rows: Array, values: Array) -> Array:
     """[W, N, B], [N, B] -> [N, B]. Equals the adjacency matrix times `values`, reading 1/32 of the memory."""
     # Tied to `values`, or XLA lifts each of the N bit tests out of the caller's loop as a kernel of its own.
     rows, values = stored((rows, values))
+    if backend.tracing().wide:
+        return jnp.where(unpack(rows, len(values)), values[:, None], 0).sum(0)
     zero = jnp.zeros_like(values)
 
     def term(j: Index) -> Array:

@@ -16,7 +16,7 @@ import numpy as np
 from jax import Array
 
 from cem_jax.folds import namespace
-from cem_jax.invariants import aggregates
+from cem_jax.invariants import aggregates, elementary
 from cem_jax.invariants.forms import SHORT_CYCLES
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import is_whole
@@ -162,13 +162,15 @@ class Evaluator:
                 return xp.sqrt(self._settled(radicand))
             case "log", (argument,):
                 x = self._settled(argument)
-                return xp.where(x > 0, xp.log(x), xp.nan)
+                return xp.where(x > 0, elementary.log(x), xp.nan)
+            case "exp", (argument,):
+                return elementary.exp(self(argument))
             case "**", (base, Fraction() as power) if power.denominator == 1 and 0 < power <= 64:
                 return self(base) ** int(power)
             case "**", (base, exponent):
                 x, y = self._settled(base), self(exponent)
                 undefined = (x == 0) & (y < 0) | xp.isnan(x) | xp.isnan(y)
-                return xp.where(undefined, xp.nan, x ** xp.where(x < 0, self._snapped(exponent), y))
+                return xp.where(undefined, xp.nan, elementary.power(x, xp.where(x < 0, self._snapped(exponent), y)))
             case "floor" | "ceil", (argument,):
                 return getattr(xp, call.name)(self._snapped(argument))
             case "min" | "max", args:

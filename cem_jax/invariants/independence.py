@@ -7,6 +7,7 @@ import numpy as np
 from jax import Array, lax
 
 from cem_jax import backend
+from cem_jax.folds import settle
 from cem_jax.invariants.bits import WORD, bit_rows, cardinality, pack, unpack
 
 _STEPS = 50_000
@@ -63,7 +64,7 @@ def independence_number(adjacency: Array, order: Array) -> Array:
     # A branch that takes a vertex removes at least three, which limits the depth.
     stack = jnp.zeros((size // 3 + 2, len(rows) + 1, batch), jnp.uint32).at[0, :-1].set(pack(index < order))
     start = _Search(stack, jnp.ones(batch, jnp.int32), jnp.zeros(batch, jnp.int32), jnp.int32(0))
-    return lax.while_loop(lambda search: search.depth.any() & (search.steps < budget), step, start).best
+    return settle(lambda search: search.depth.any() & (search.steps < budget), step, start).best
 
 
 def clique_number(adjacency: Array, order: Array) -> Array:

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax.folds import stored
+from cem_jax.folds import settle, stored
 from cem_jax.invariants.bits import bit_rows, cardinality, pack, unpack
 
 _PRIME = 32749  # three products of residues fit in a uint32
@@ -39,7 +39,7 @@ def _match_leaves(adjacency: Array) -> tuple[Array, Array]:
         return pairs, left & ~stems, stems.any()
 
     start = jnp.zeros(batch, jnp.int32), pack(jnp.ones((size, batch))), jnp.bool_(True)
-    pairs, left, _ = lax.while_loop(lambda state: state[2], strip, start)
+    pairs, left, _ = settle(lambda state: state[2], strip, start, most=size // 2)
     return pairs, unpack(left, size)
 
 
@@ -69,4 +69,5 @@ def _half_rank(adjacency: Array) -> Array:
 
     matrix = jnp.where(adjacency, entries[..., None], np.uint32(0))
     start = matrix, pivots(matrix), jnp.zeros((_DRAWS, batch), jnp.int32)
+    # Even on an accelerator a round costs more than asking whether it is needed, and a forest needs none.
     return lax.while_loop(lambda state: (state[1] >> 16).any(), eliminate, start)[2].max(0)

@@ -19,8 +19,6 @@ from cem_jax.invariants.bits import WORD
 from cem_jax.invariants.placements import Plan, Slots, leaf_terms, placements, plan, twin_orders
 from cem_jax.notation.records import Pattern
 
-_BLOCK = 8192  # placements that an accelerator takes at once
-
 
 def twin_ways(common: Array, leaves: int, size: int, smooth: bool) -> Array:
     """The ways to put twin leaves on `common` of `size` vertices; with `smooth`, the vertices to spare."""
@@ -102,7 +100,9 @@ def count(
         return last + 1, total + (last + 1 - first) * part
 
     if backend.tracing().wide:
-        blocks = -(-len(table) // _BLOCK)
+        arrays = how.core * len(rows) + 2  # the rows of the core, its ways and their sum
+        block = max(1, backend.BLOCK_BYTES // (4 * arrays * batch * backend.tracing().models))
+        blocks = -(-len(table) // block)
         numbers = np.arange(blocks * -(-len(table) // blocks)).reshape(blocks, -1)
         total = lax.scan(all_at_once, zeros, (table[numbers % len(table)], numbers < len(table)))[0]
     else:

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from cem_jax import backend, noise
-from cem_jax.folds import at, stored
+from cem_jax.folds import at, stored, stored_bytes
 from cem_jax.invariants.batches import Graphs
 from cem_jax.spaces.orbits import OrbitTables
 from cem_jax.spaces.space import MovingEncoding
@@ -76,7 +76,7 @@ def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Arra
     u, v = noise.below(key, 4, tables.order, (2,))
     i, j = jnp.where(tables.ends == v, u, tables.ends)
     source, between, joined, clones = stored((tables.position[i, j], i == j, w & 1, kind >= MOVES.close))
-    return stored(jnp.where(clones, jnp.where(between[:, None], joined, symbols_at(words, source)), edited))
+    return stored_bytes(jnp.where(clones, jnp.where(between[:, None], joined, symbols_at(words, source)), edited))
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class GraphEncoding(MovingEncoding):
     symbols = 2
 
     def decode(self, tables: OrbitTables, words: Array) -> Graphs:
-        return Graphs(stored(symbols_at(words, tables.position).astype(jnp.float32)), tables.order)
+        return Graphs(stored_bytes(symbols_at(words, tables.position).astype(jnp.float32)), tables.order)
 
     def move(self, tables: OrbitTables, words: Array, key: Array) -> Array:
         return _move(tables, words, key, self.directed)
