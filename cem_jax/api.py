@@ -17,7 +17,6 @@ import numpy as np
 from cem_jax import backend, limits
 from cem_jax.checks.verdict import Verdict
 from cem_jax.engine import hosts
-from cem_jax.engine.beside import is_beside
 from cem_jax.engine.judge import judge_fully
 from cem_jax.engine.plan import Plan
 from cem_jax.engine.search import validate
@@ -163,12 +162,13 @@ def _sweep(options: SweepOptions) -> list[Result]:
     if options.n is None:
         orders = _orders_near(max(map(len, starts)), options) if starts else saved.get("n")
         options = replace(options, n=orders)
-    options = replace(options, models=options.models or saved.get("models"))
+    if options.models is None:
+        options = replace(options, models=saved.get("models") or backend.host().models)
     seeds = parse_numbers(str(options.seeds), "--seeds", 0, 2**63 - 1)
     if rows:
         return _sweep_claims(options, rows, seeds, starts, bool(earlier))
     planned = make_plans(options)
-    options = _validated(planned[0][1], options)
+    validate(planned[0][1], options)
     progress = Progress(options.quiet)
     with _opened(options, progress, starts, bool(earlier)) as (folder, starts):
         planned = [(problem, replace(plan, starts=starts)) for problem, plan in planned]
@@ -180,7 +180,7 @@ def _sweep(options: SweepOptions) -> list[Result]:
 def _sweep_claims(
     options: SweepOptions, rows: list[Row], seeds: list[int], starts: list[np.ndarray], resuming: bool
 ) -> list[Result]:
-    options = _validated(graph_plan(options.claim_of_file(_ANY_CLAIM), options), options)
+    validate(graph_plan(options.claim_of_file(_ANY_CLAIM), options), options)
     claims, bad_rows = parse_rows(rows, options)
     texts = {claim.problem.name: claim.text for claim in claims}
     progress = ClaimsProgress(options.quiet, len(seeds) > 1)
@@ -192,24 +192,6 @@ def _sweep_claims(
         results = Screening(run, options, progress, starts).search_all(claims, seeds)
         progress.conclude(results)
     return results
-
-
-def _validated(plan: Plan, options: SweepOptions) -> SweepOptions:
-    """With a number of models, if the user gave none."""
-    options = replace(options, models=options.models or _usual_models(plan, options))
-    validate(plan, options)
-    return options
-
-
-def _usual_models(plan: Plan, options: SweepOptions) -> int:
-    """An accelerator's, where it would run them and they fit."""
-    where = backend.host() if is_beside(options.method) else backend.fastest()
-    if where.wide and options.method == "cem":
-        from cem_jax.engine.networks import fit  # flax is slow to import
-
-        if not fit([space for space, _ in plan.plain(plan.orders)], options.learning, where.models, where):
-            return backend.host().models
-    return where.models
 
 
 @contextlib.contextmanager

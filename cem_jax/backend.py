@@ -4,7 +4,6 @@ import contextlib
 import functools
 import glob
 import os
-import shutil
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -16,12 +15,15 @@ from cem_jax.errors import InputError
 
 LANES = 64  # a batch of this many takes a CPU little longer than one of 32, and 16 are not vectorised at all
 BLOCK_BYTES = 2**28  # for the terms of a count that an accelerator takes at once, over all its models
-_GPU_FILES = ("/dev/nvidia[0-9]*", "/dev/dxg")  # on Linux, and under WSL
+_HELD = (
+    "Another process holds the accelerator. In a notebook that is the kernel, once a cell has used JAX:"
+    " restart the session, or call the library instead."
+)
 
 
 @dataclass(frozen=True)
 class Backend:
-    """Some of this host's devices, and the default sizes for them.
+    """Some of this host's devices.
 
     A CPU core runs its models, and the terms of a count, one after another. An accelerator is `wide`:
     it runs them all at once.
@@ -29,7 +31,7 @@ class Backend:
 
     devices: tuple[Any, ...]
     wide: bool = False
-    models: int = 8
+    models: int = 8  # that keep it busy; on an accelerator, for each device
 
 
 @functools.cache
@@ -59,17 +61,13 @@ def available() -> Backend:
     try:
         devices = tuple(jax.local_devices())
     except RuntimeError as error:
-        raise InputError(_why_unavailable(str(error))) from None
+        cause = _HELD if _is_held(error) else str(error)
+        raise InputError(f"{cause}\nJAX_PLATFORMS=cpu runs without the accelerator.") from None
     return host() if devices[0].platform == "cpu" else accelerator(devices)
 
 
-def _why_unavailable(error: str) -> str:
-    if "in use" in error or "busy" in error or "libtpu_lockfile" in error:
-        return (
-            "Another process holds the accelerator. In a notebook that is the kernel, once a cell has used"
-            " JAX: restart the session, or call the library instead. JAX_PLATFORMS=cpu runs without it."
-        )
-    return f"JAX cannot start: {error}"
+def _is_held(error: RuntimeError) -> bool:
+    return any(sign in str(error) for sign in ("already in use", "busy", "libtpu_lockfile"))
 
 
 _confined: ContextVar[bool] = ContextVar("confined", default=False)
@@ -109,14 +107,16 @@ def describe() -> str:
 
 
 def advice() -> str | None:
-    """For a machine whose NVIDIA GPU goes unused, unless the user has chosen that."""
-    chosen = jax.config.jax_platforms or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-    if chosen or available().wide or not shutil.which("nvidia-smi") or not any(map(glob.glob, _GPU_FILES)):
+    """For a machine whose accelerator goes unused, unless the user has chosen that."""
+    if available().wide or jax.config.jax_platforms or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return None
-    return 'This machine has a GPU that JAX does not use. To use it, in a clone: pip install ".[cuda]"'
-
-
-GPU_OPTIONS: dict = {}
+    if glob.glob("/dev/nvidia[0-9]*"):
+        return 'This machine has a GPU, but JAX does not see it. In a clone of cem_jax: pip install ".[cuda]"'
+    try:
+        jax.devices("tpu")
+    except RuntimeError as error:  # JAX may fall back to the CPU, and keep the reason for whoever asks
+        return _HELD if _is_held(error) else None
+    return None
 
 
 @dataclass
@@ -128,13 +128,15 @@ class Tracing:
     small_loops: bool = False  # set by code whose loops must compile to one kernel
 
     def compiler_options(self, platform: str, hasty: bool = False) -> dict[str, Any]:
-        """For a CPU, full-width vectors.
+        """For a CPU, full-width vectors. For a GPU, no tuning, which takes seconds and gains little.
 
         Before JAX 0.12 a program can have loops that are one kernel, or barriers that outlast fusion
         (`folds.stored`), which most invariants need. Both at once fail to compile.
         """
+        if platform == "gpu":
+            return {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
         if platform != "cpu":
-            return dict(GPU_OPTIONS)
+            return {}
         options: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
         if hasty:
             options["xla_backend_optimization_level"] = 1

@@ -74,6 +74,12 @@ def compiling() -> Iterator[None]:
         clock.pause(-1)
 
 
+def seconds() -> float:
+    """Of the running clock, compilation aside."""
+    clock = _current.get()
+    return clock.seconds if clock else 0.0
+
+
 def expired() -> bool:
     clock = _current.get()
     return clock is not None and clock.late() >= 0

@@ -15,9 +15,7 @@ Carry = TypeVar("Carry")
 
 _LONGEST_CHAIN = 64  # beyond this, compiling a chain takes longer than it saves
 _UNROLL = 16
-_WIDE_UNROLL = 1
 _STRIDE = 8  # steps that an accelerator takes between two looks at whether a loop is over
-BARRIERS = True
 
 
 def chain(first: int, stop: int, step: Callable[[Index, Carry], Carry], carry: Carry) -> Carry:
@@ -36,7 +34,7 @@ def fold(combine: Callable[[Array, Array], Array], term: Callable[[Index], Array
 
 def stored(values: Carry) -> Carry:
     """The identity. XLA then computes `values` once, and not again for each entry that reads them."""
-    return lax.optimization_barrier(values) if BARRIERS or not backend.tracing().wide else values
+    return lax.optimization_barrier(values)
 
 
 def stored_bytes(array: Array) -> Array:
@@ -45,9 +43,9 @@ def stored_bytes(array: Array) -> Array:
 
 
 def widened(array: Array, lanes: int) -> Array:
-    """Pads the last axis with zeros to at least `lanes`.
+    """On a CPU, pads the last axis with zeros to at least `lanes`.
 
-    On a CPU a light in-place update along a shorter axis is not vectorised, and is 6 to 14 times slower.
+    There a light in-place update along a shorter axis is not vectorised, and is 6 to 14 times slower.
     """
     if backend.tracing().wide:
         return array
@@ -73,14 +71,7 @@ def loop(count: Array | int, most: int, step: Callable[[Array, Carry], Carry], c
 
     An accelerator takes them all: a loop whose length it cannot see waits for the host at every step.
     """
-    return repeat(most, step, carry) if backend.tracing().wide else lax.fori_loop(0, count, step, carry)
-
-
-def repeat(count: int, step: Callable[[Array, Carry], Carry], carry: Carry) -> Carry:
-    """Equals `lax.fori_loop` from 0. A GPU spends kernels on the loop itself, so it takes longer rounds."""
-    if not backend.tracing().wide:
-        return lax.fori_loop(0, count, step, carry)
-    return lax.fori_loop(0, count, lambda i, carry: lax.optimization_barrier(step(i, carry)), carry, unroll=_WIDE_UNROLL)
+    return lax.fori_loop(0, most if backend.tracing().wide else count, step, carry)
 
 
 def settle(
@@ -93,7 +84,7 @@ def settle(
     """
     if not backend.tracing().wide:
         return lax.while_loop(going, step, carry)
-    steps = functools.partial(repeat, most or _STRIDE, lambda _, carry: step(carry))
+    steps = functools.partial(lax.fori_loop, 0, most or _STRIDE, lambda _, carry: step(carry))
     return steps(carry) if most else lax.while_loop(going, steps, carry)
 
 

@@ -129,7 +129,7 @@ class Settings(Learning):
     models: int | None = option(
         None,
         number(1, limits.MODELS, whole=True),
-        "Independent models. Default: 8, or 64 for cem on an accelerator.",
+        "Independent models. Default: 8.",
     )
     method: str = option("hybrid", one_of(*PATIENCE), "hybrid, cem (the paper's) or local (no network).")
     generations: int | None = option(

@@ -50,7 +50,7 @@ _background = futures.ThreadPoolExecutor(1)
 _unfinished: set[futures.Future] = set()
 
 
-def in_background(task: Callable[[], None]) -> futures.Future:
+def in_background(task: Callable[[], object]) -> futures.Future:
     """Runs it after the earlier ones, on a thread that has no clock."""
     future = _background.submit(task)
     _unfinished.add(future)

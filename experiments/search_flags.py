@@ -27,7 +27,9 @@ _BUDGETS = {"generations", "time_limit"}
 _OPTIONS = option_flags.define(SweepOptions, _NAMES.split())
 _NETWORK = option_flags.define(SweepOptions, _NETWORK_NAMES.split())
 _DISTRIBUTED = flags.DEFINE_bool(
-    "distributed", False, "Share the models among the hosts of a Slurm job or TPU pod,"
+    "distributed",
+    False,
+    "Share the models among the hosts of a TPU pod, or a Slurm job with one task for each GPU,",
 )
 _CLUSTER: tuple[Any, ...] = (
     flags.DEFINE_string("coordinator", None, "or among hosts that meet at host 0's ADDRESS:PORT,"),

@@ -12,6 +12,7 @@ import io
 import math
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -114,6 +115,11 @@ class Benchmarks:
 
         self._compare(cases, rate, "{:,.0f}")
 
+    def on_a_gpu(self, cases: list[str]) -> None:
+        header("Case", "Round trips a step", "Peak MiB", "Graphs a second")
+        for case in cases:
+            print(run(f"accelerator.py {shlex.quote(case)}", self._setup).output, end="")
+
     def against_rlgt(self, cases: list[str]) -> None:
         def ours(case: str) -> tuple[float, float]:
             flags = case.removesuffix(" (one core)")
@@ -202,6 +208,8 @@ def main() -> None:
     machine += f"; cem_jax {cem_jax.__version__}."
     for table in TABLES:
         if (args.only and table.measure not in args.only) or (table.measure == "rows" and not args.data):
+            continue
+        if table.measure == "on_a_gpu" and "backend gpu" not in machine:
             continue
         print(text := section(table, Benchmarks(args), machine), flush=True)
         if args.write:

@@ -16,7 +16,7 @@ INTRODUCTION = """# Benchmarks
 of its own, one at a time. Unless stated it has no cache of JAX's programs, but has Numba's kernels compiled.
 Machines differ by a factor of two or more, so compare within a table. Each ends with the release that was measured;
 "0.1.0" is commit 83e8394, run in turn with that release on the same JAX.
-**Nothing here was measured on a GPU or TPU.** [The Ramsey table](ramsey-table.md) has a page of its own.
+Only "On a GPU" was measured on one, and nothing on a TPU. [The Ramsey table](ramsey-table.md) has a page of its own.
 """
 
 INDEX = "--claim='adjacency_eigenvalue(1) + matching_number >= sqrt(n-1) + 1'"
@@ -32,6 +32,12 @@ RATES = [
     f"avoid='B4,B5', n=19, {FREE}",
     f"avoid='K4,K5', n=25, {FREE}",
 ]
+MORE_RATES = [
+    "conj=44, space='quotients'",
+    f"maximize='edges', subject_to='copies(C4) == 0', n=30, {FREE}",
+    "maximize='wiener * matching_number', n=40, space='trees'",
+]
+NP_HARD = f"claim='independence_number * adjacency_eigenvalue(1) >= sqrt(n-1)', n=20, {FREE}"
 
 TABLES = [
     Table(
@@ -100,12 +106,23 @@ TABLES = [
     Table(
         "rates",
         "Sustained rates",
-        "Graphs a second over 2 s, the better of two runs. On an accelerator, pass `--models 256`.",
+        "Graphs a second over 2 s, the better of two runs.",
         [
             *(f"{case}, method='{method}'" for case in RATES for method in ("cem", "local")),
-            "conj=44, space='quotients', method='local'",
-            f"maximize='edges', subject_to='copies(C4) == 0', n=30, {FREE}, method='local'",
-            "maximize='wiener * matching_number', n=40, space='trees', method='local'",
+            *(f"{case}, method='local'" for case in MORE_RATES),
+        ],
+    ),
+    Table(
+        "on_a_gpu",
+        "On a GPU",
+        "`python scripts/accelerator.py CASE`. Round trips are the copies to the host that the profiler sees in a step of\n"
+        "the walkers or a generation of the networks. The peak is XLA's own figure for that program. The rate is of the whole\n"
+        "search over 5 s, with the GPU's program compiled. [Accelerators](accelerators.md) sets these beside a CPU's.",
+        [
+            f"{RATES[0]}, method='local', models=8",
+            f"{RATES[0]}, method='cem', models=8",
+            *(f"{case}, method='local', models=256" for case in (*RATES[:2], *MORE_RATES, NP_HARD)),
+            *(f"{case}, method='cem', models=256" for case in RATES),
         ],
     ),
     Table(

@@ -157,7 +157,9 @@ class Annealing(Walk):
 
     def _walkers(self, space: Space) -> int:
         if self._fuses and backend.fastest().wide:
-            fitting = min(ACCELERATOR.pairs / space.encoding.size**2, FUSING.dearest / self._score.cost(space))
+            fitting = min(
+                ACCELERATOR.pairs / space.encoding.size**2, FUSING.dearest / self._score.cost(space)
+            )
             return min(ACCELERATOR.walkers, 2 ** int(math.log2(max(fitting, ANNEALING.few_walkers))))
         return sampling.lanes(self._score, space, backend.LANES if self._fuses else FUSING.walkers)
 
@@ -212,7 +214,11 @@ class Annealing(Walk):
     ) -> Spent:
         """In calls short enough to read the clock between them. Where they part changes nothing."""
         static = (models[0].space.encoding, self._score.peers)
-        which, count, where = np.int32(self._score.peers.index(self._score)), len(models[0]), backend.fastest()
+        which, count, where = (
+            np.int32(self._score.peers.index(self._score)),
+            len(models[0]),
+            backend.fastest(),
+        )
         if where.wide:
             steps = int(np.clip(ACCELERATOR.work / (count * cost), TURNS.least_steps, ACCELERATOR.steps))
             step_work = TURNS.longest / steps  # all its models take about as long as a CPU's longest turn

@@ -8,7 +8,6 @@ the accelerator's slow compiler and slow steps delay no find, and its many walke
 import collections
 import functools
 import itertools
-import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -17,7 +16,7 @@ from dataclasses import replace
 import jax
 import numpy as np
 
-from cem_jax import backend, threads
+from cem_jax import backend, clock, threads
 from cem_jax.engine.annealing import Annealing
 from cem_jax.engine.local import Local
 from cem_jax.engine.plan import Family, Plan
@@ -29,14 +28,18 @@ MethodMaker = Callable[[Plan, Settings, int], Method]
 _PREFIX = "accelerator/"  # of its part of a checkpoint
 
 
-def is_beside(method: str) -> bool:
-    """Several hosts must stay in step, so there the accelerators take turns with the populations."""
-    return method != "cem" and backend.fastest().wide and jax.process_count() == 1
-
-
 def accompanied(make: MethodMaker, plan: Plan, settings: Settings, seed: int) -> Method:
-    """That method, with the accelerator beside it if there is one."""
-    return Beside(make, plan, settings, seed) if is_beside(settings.method) else make(plan, settings, seed)
+    """That method, with the accelerator beside it if there is one.
+
+    Several hosts must stay in step, so there the method itself gives the accelerators their turns.
+    """
+    beside = backend.fastest().wide and jax.process_count() == 1
+    return Beside(make, plan, settings, seed) if beside else make(plan, settings, seed)
+
+
+def head_start(plan: Plan, settings: Settings) -> float:
+    """The seconds for which the host searches alone. A search that is sure to last has none."""
+    return 0 if plan.scale.open_ended or not settings.stop_on_find else ACCELERATOR.head_start
 
 
 def _fused_families(plan: Plan, orders: range, rng: np.random.Generator, _: Patience) -> list[Family]:
@@ -56,12 +59,10 @@ class Beside(Method):
         with backend.without_accelerator():
             self._host = make(plan, settings, seed)
         self._plan, self._settings, self._seed = plan, settings, seed
-        self._alone = ACCELERATOR.head_start  # the seconds for which the host has yet to search alone
-        if plan.scale.open_ended or not settings.stop_on_find:
-            self._alone = 0
-        if settings.generations:  # such a run must repeat, and a race would not
-            self._alone = np.inf
+        # The seconds until the accelerator joins in. A budget in generations asks for a run that repeats.
+        self._alone = np.inf if settings.generations else head_start(plan, settings)
         self._job: Future | None = None
+        self._over = False  # whether the accelerator has nothing more to search
         self._request: tuple[int, float, bool] | None = None  # the arguments of the host's present step
         self._turns: collections.deque[Turn] = collections.deque()  # the accelerator's, not yet reported
 
@@ -74,14 +75,14 @@ class Beside(Method):
         return self._host.save() | {_PREFIX + name: array for name, array in self._saved.items()}
 
     def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
-        self._request, start = (generations, threshold, stop), time.perf_counter()
+        self._request = generations, threshold, stop
         try:
             self._keep_busy()
             with backend.without_accelerator():
                 turn = self._host.step(generations, threshold, stop)
         finally:
             self._request = None
-        self._alone -= time.perf_counter() - start
+        self._alone -= clock.seconds()
         while turn and self._turns:
             turn = _joined(turn, self._turns.popleft())
         return turn
@@ -90,7 +91,7 @@ class Beside(Method):
         if self._job and self._job.done():
             job, self._job = self._job, None
             job.result()  # raises what went wrong there
-        if self._job is None and self._alone <= 0:
+        if self._job is None and self._alone <= 0 and not self._over:
             self._job = threads.in_background(self._take_turns)
 
     @functools.cached_property
@@ -111,7 +112,7 @@ class Beside(Method):
                 warnings.warn(f"The search goes on without the accelerator: {error}", stacklevel=1)
                 turn = None
             if turn is None:
-                self._alone = np.inf
+                self._over = True
                 return
             self._saved = self._local.save()
             self._turns.append(turn)

@@ -1,6 +1,7 @@
 """The networks of all models in one space, run a chunk of generations at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 import jax
@@ -8,9 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from cem_jax import backend, clock, limits
+from cem_jax import backend, clock, limits, threads
 from cem_jax.backend import Backend
-from cem_jax.engine import hosts, sampling
+from cem_jax.engine import footprints, hosts, sampling
 from cem_jax.engine.cem import CrossEntropy, Info, State
 from cem_jax.engine.protocols import Turn, candidates
 from cem_jax.engine.tuning import ACCELERATOR, FUSING, NETWORKS
@@ -19,8 +20,6 @@ from cem_jax.programs import Devices, even_size, fetch, in_parts
 from cem_jax.scores.score import Score
 from cem_jax.settings import Learning
 from cem_jax.spaces.space import Encoding, Space, pad
-
-_MATRICES = 8  # of floats, that an accelerator holds for each graph while it scores a whole batch
 
 
 class _Report(NamedTuple):
@@ -69,41 +68,13 @@ def chunk(
     return state, _Report(words, jnp.concatenate([state.scores, scores]), diversity, state.stalled)
 
 
-def _weights(space: Space, learning: Learning) -> int:
-    return space.encoding.symbols * space.capacity * learning.hidden[0]
-
-
-def _working_bytes(space: Space, learning: Learning, wide: bool) -> int:
-    """For one model's generation."""
-    # Floats for each position: samples and their graphs, then activations or a user's observations.
-    activations = space.encoding.symbols * space.capacity if learning.policy else sum(learning.hidden)
-    floats = space.capacity * (12 * learning.batch_size + 4 * learning.elites * activations)
-    return 4 * (floats + wide * _MATRICES * learning.batch_size * space.encoding.size**2)
-
-
-def _at_once(space: Space, learning: Learning) -> int:
-    """The most models that one accelerator runs in one call."""
-    return max(1, ACCELERATOR.group_bytes // _working_bytes(space, learning, wide=True))
-
-
-def peak_bytes(spaces: Sequence[Space], learning: Learning, models: int, where: Backend) -> int:
-    """An upper estimate, on each device, for networks in all these spaces, the largest last."""
-    on_device = -(-models // where.devices[0].client.device_count())
-    kept = 4 * (5 + 3 * len(spaces)) * _weights(spaces[-1], learning) * on_device
-    working = _working_bytes(spaces[-1], learning, where.wide)
-    if not where.wide:
-        return kept + working
-    return kept + working * min(on_device, _at_once(spaces[-1], learning)) + 2 * backend.BLOCK_BYTES
-
-
-def fit(spaces: Sequence[Space], learning: Learning, models: int, where: Backend) -> bool:
-    return peak_bytes(spaces, learning, models, where) <= limits.MEMORY_BYTES
-
-
 def misfit(spaces: list[Space], learning: Learning, models: int) -> str | None:
     """Why there can be no networks for these spaces, the largest last, if there cannot."""
-    weights = _weights(spaces[-1], learning)
-    size = min(peak_bytes(spaces, learning, models, where) for where in (backend.fastest(), backend.host()))
+    weights = footprints.weights(spaces[-1], learning)
+    size = min(
+        footprints.peak_bytes(spaces, learning, models, where)
+        for where in (backend.fastest(), backend.host())
+    )
     if weights > limits.WEIGHTS or size > limits.MEMORY_BYTES:
         return (
             f"{models} networks of {weights:,} weights with batches of {learning.batch_size:,} need about "
@@ -127,11 +98,20 @@ def fuses(score: Score, space: Space, learning: Learning) -> bool:
 class Networks:
     """Each host holds its own share of the models, in groups between which it reads the clock.
 
-    `among` lists all the spaces that will have networks at once, the largest last.
+    `among` lists all the spaces that will have networks at once, the largest last. With a `head_start`
+    they begin on the host's cores, and so many seconds later their loop is compiled for the accelerator, in
+    the background. They move there when it is ready.
     """
 
     def __init__(
-        self, space: Space, score: Score, learning: Learning, keys: np.ndarray, editing: bool = False, among: Sequence[Space] = ()
+        self,
+        space: Space,
+        score: Score,
+        learning: Learning,
+        keys: np.ndarray,
+        editing: bool = False,
+        among: Sequence[Space] = (),
+        head_start: float = 0,
     ):
         self.space, self._score, self._models = space, score, len(keys)
         self._method = CrossEntropy(space.capacity, space.encoding.symbols, learning, editing)
@@ -140,9 +120,10 @@ class Networks:
         self._cost = learning.batch_size * (score.cost(space) + network)  # of one model's generation
         self._own = len(hosts.share(keys))
         where = self._place(among or [space], self._cost if self._fused else learning.batch_size * network)
-        most = _at_once(space, learning) if where.wide else max(1, int(NETWORKS.group / self._cost))
-        self._size = even_size(self._own, most * len(where.devices))  # of a group
-        self._devices = Devices.sharing(self._size, where)
+        later = where.wide and self._fused and head_start > 0 and jax.process_count() == 1
+        self._destination, self._alone = where if later else None, head_start
+        self._compiling: Future | None = None
+        self._size, self._devices = self._grouping(backend.host() if later else where)
         self._groups = self._initial(keys)
         self._reached = np.zeros(self._models, int)  # each model's generation
 
@@ -153,8 +134,25 @@ class Networks:
         """
         fastest, host = backend.fastest(), backend.host()
         few = -(-self._own // len(host.devices)) * work < ACCELERATOR.position * self.space.capacity
-        fits = fit(among, self._method.learning, self._models, fastest)
-        return host if not fits or (few and jax.process_count() == 1) else fastest
+        size = footprints.peak_bytes(among, self._method.learning, self._models, fastest)
+        return host if size > limits.MEMORY_BYTES or (few and jax.process_count() == 1) else fastest
+
+    def _grouping(self, where: Backend) -> tuple[int, Devices]:
+        """The size of a group, and the devices that share it."""
+        on_a_core = max(1, int(NETWORKS.group / self._cost))
+        most = footprints.at_once(self.space, self._method.learning) if where.wide else on_a_core
+        size = even_size(self._own, most * len(where.devices))
+        return size, Devices.sharing(size, where)
+
+    def _move_when_ready(self, where: Backend) -> None:
+        size, devices = self._grouping(where)
+        if self._compiling is None and self._alone <= 0:
+            group = devices.padded(in_parts(self._join(self._groups), size)[0])
+            self._compiling = threads.in_background(lambda: self._program(devices, group, 0, 0))
+        elif self._compiling and self._compiling.done():
+            state = self._join(self._groups)
+            self._size, self._devices, self._destination = size, devices, None
+            self._scatter(state)
 
     @property
     def generation(self) -> int:
@@ -166,6 +164,8 @@ class Networks:
 
     def step(self, most: int, threshold: float) -> Turn:
         """A group that the clock leaves behind catches up next time, so a resumed run ends the same."""
+        if self._destination:
+            self._move_when_ready(self._destination)
         stop = self.generation + (min(most, self._to_end_of_chunk()) if self._fused else 1)
         reports: list[_Report] = []
         for group in range(len(self._groups)):
@@ -181,6 +181,7 @@ class Networks:
         self.best_words = words[np.arange(self._models), : self.space.length, scores.argmax(1)]
         found = candidates([self.space] * self._models, list(words), scores, threshold, self.generation)
         evaluations = int((self._reached - before).sum(dtype=int)) * self._method.learning.batch_size
+        self._alone -= clock.seconds()
         return Turn(generations, evaluations, scores.max(1), found, float(self.diversity.mean()))
 
     def _to_end_of_chunk(self) -> int:
@@ -189,14 +190,18 @@ class Networks:
         size = int(np.clip(NETWORKS.chunk / (in_turn * self._cost), 1, NETWORKS.most_generations))
         return size - self.generation % size
 
-    def _chunk(self, group: int, stop: int, threshold: float) -> _Report:
-        space, peers, own = self.space, self._score.peers, (self._groups[group],)
+    def _program(self, devices: Devices, state: State, stop: int, threshold: float) -> Callable[[], Any]:
+        """Compiles the chunk that takes this group up to generation `stop`."""
+        space, peers = self.space, self._score.peers
         counts = np.int32(space.length), np.int32(stop), np.float32(threshold)
         shared = (space.tables(space.capacity), *counts, np.int32(peers.index(self._score)))
-        program = self._devices.program(
-            chunk, (self._method, space.encoding, peers), own, shared, in_place=True
+        program = devices.program(
+            chunk, (self._method, space.encoding, peers), (state,), shared, in_place=True
         )
-        self._groups[group], report = program(own, shared)
+        return lambda: program((state,), shared)
+
+    def _chunk(self, group: int, stop: int, threshold: float) -> _Report:
+        self._groups[group], report = self._program(self._devices, self._groups[group], stop, threshold)()
         return fetch(report)
 
     def _generation(self, group: int, stop: int) -> _Report:

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from cem_jax import noise
+from cem_jax.engine.beside import head_start
 from cem_jax.engine.networks import Networks, misfit
 from cem_jax.engine.plan import Plan
 from cem_jax.engine.protocols import Method, Turn
@@ -19,6 +20,8 @@ class Paper(Method):
         self._spaces = [space for space, _ in self._places]
         if reason := misfit(self._spaces, self._learning, self._models):
             raise InputError(reason)
+        # A budget in generations asks for a run that repeats, so its networks stay where they begin.
+        self._head_start = 0 if settings.generations else head_start(plan, settings)
         self._networks: dict[int, Networks] = {}
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
@@ -41,7 +44,9 @@ class Paper(Method):
         if index not in self._networks:
             (space, score), models = self._places[index], self._models
             keys = noise.model_keys(self._seed, models, index)
-            networks = Networks(space, score, self._learning, keys, among=self._spaces)
+            networks = Networks(
+                space, score, self._learning, keys, among=self._spaces, head_start=self._head_start
+            )
             rng, survivors = np.random.default_rng(self._seed), self._learning.survivors
             starts = itertools.islice(itertools.cycle(self._starts), models * survivors)
             if words := [word for start in starts if (word := space.adopt(start, rng)) is not None]:

@@ -136,13 +136,12 @@ def loss(policy: Any, weights: Any, words: Array, used: Array, symbols: int) -> 
         def add(total: Array, step: tuple[Array, Array, Array]) -> tuple[Array, Array]:
             return total + _row(step[0], step[2]), total + step[1]
 
-        chosen = words.astype(jnp.float32)
         if backend.tracing().wide:  # all positions at once, where a loop would be many small kernels
-            rows = jnp.pad(jax.vmap(_row)(by_symbol, chosen)[:-1], ((1, 0), (0, 0), (0, 0)))
-            x = lax.cumsum(rows) + by_position[:, None]
+            rows = jnp.pad(jax.vmap(_row)(by_symbol, words)[:-1], ((1, 0), (0, 0), (0, 0)))
+            x = lax.associative_scan(lax.add, rows) + by_position[:, None]
         else:
             start = jnp.zeros((words.shape[1], by_position.shape[1]))
-            _, x = lax.scan(add, start, (by_symbol, by_position, chosen))
+            _, x = lax.scan(add, start, (by_symbol, by_position, words.astype(jnp.float32)))
         x = _logits(rest, x.reshape(words.size, -1), 1).reshape(-1, *words.shape)
     else:
         x = jax.vmap(lambda i: policy.apply(weights, observe(words, i, symbols)))(jnp.arange(length))

@@ -58,13 +58,13 @@ class Annealing:
 
 @dataclass(frozen=True)
 class Accelerator:
-    head_start: float = 2.0  # seconds for the host alone. Most searches end by then, and tracing slows them
+    head_start: float = 2.0  # seconds of search by the host alone, whom compiling beside it would slow
     walkers: int = 1024  # for each model at most,
-    pairs: int = 2**19  # and with at most so many pairs of vertices between them, which bounds the memory
+    pairs: int = 2**18  # and with at most so many pairs of vertices between them, which bounds the memory
     steps: int = 500  # in a turn, which repays the host's care of so many walkers,
     work: float = 1e9  # or fewer, if they come to this much for each model
     haste: int = 20  # its turns are long, so a family waits this many times fewer before it starts
-    position: float = 1.5e4  # the work that a core does while an accelerator samples one position of a word
+    position: float = 7e3  # the work that a core does while an accelerator samples one position of a word
     group_bytes: int = 2**32  # of working memory, for the networks that a device runs at once
 
 

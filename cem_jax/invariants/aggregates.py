@@ -26,8 +26,10 @@ def greatest(counts: Array, terms: Array) -> Array:
         return np.where(largest > -np.inf, largest, np.nan)  # type: ignore[return-value]
     keys = _ordered(lax.bitcast_convert_type(terms, jnp.int32))
     keys = jnp.where(counts, jnp.where(jnp.isnan(terms), _UNDEFINED, keys), _NO_TERM)
+    if backend.tracing().wide and keys.ndim == 3:  # storing every edge's term would cost more than the rest
+        keys = keys.max(0)
     while keys.ndim > 1:
-        keys = keys.max(0) if backend.tracing().wide and keys.ndim == 3 else stored(keys).max(0)
+        keys = stored(keys).max(0)
     return lax.bitcast_convert_type(_ordered(keys), jnp.float32)
 
 

@@ -170,7 +170,9 @@ class Evaluator:
             case "**", (base, exponent):
                 x, y = self._settled(base), self(exponent)
                 undefined = (x == 0) & (y < 0) | xp.isnan(x) | xp.isnan(y)
-                return xp.where(undefined, xp.nan, elementary.power(x, xp.where(x < 0, self._snapped(exponent), y)))
+                return xp.where(
+                    undefined, xp.nan, elementary.power(x, xp.where(x < 0, self._snapped(exponent), y))
+                )
             case "floor" | "ceil", (argument,):
                 return getattr(xp, call.name)(self._snapped(argument))
             case "min" | "max", args:

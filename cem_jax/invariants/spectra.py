@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cem_jax.folds import Index, at, chain, loop, repeat, stored
+from cem_jax.folds import Index, at, chain, loop, stored
 from cem_jax.invariants.tridiagonal import TINY, Tridiagonal
 
 _BITS = 24  # of a float32
@@ -82,4 +82,4 @@ def _bisect(reaches: Callable[[Array], Array], low: Array, width: Array, rounds:
         middle = low + share * width
         return jnp.where(reaches(middle), middle, low), share / 2
 
-    return repeat(rounds, halve, (low, jnp.float32(0.5)))[0]
+    return lax.fori_loop(0, rounds, halve, (low, jnp.float32(0.5)))[0]

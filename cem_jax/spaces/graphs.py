@@ -76,7 +76,9 @@ def _move(tables: OrbitTables, words: Array, key: Array, directed: bool) -> Arra
     u, v = noise.below(key, 4, tables.order, (2,))
     i, j = jnp.where(tables.ends == v, u, tables.ends)
     source, between, joined, clones = stored((tables.position[i, j], i == j, w & 1, kind >= MOVES.close))
-    return stored_bytes(jnp.where(clones, jnp.where(between[:, None], joined, symbols_at(words, source)), edited))
+    return stored_bytes(
+        jnp.where(clones, jnp.where(between[:, None], joined, symbols_at(words, source)), edited)
+    )
 
 
 @dataclass(frozen=True)
