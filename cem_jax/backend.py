@@ -78,7 +78,8 @@ def without_accelerator() -> Iterator[None]:
     """Inside, this thread works as it would on a machine that has none."""
     token = _confined.set(True)
     try:
-        yield
+        with jax.default_device(host().devices[0]):
+            yield
     finally:
         _confined.reset(token)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax import noise
+from cem_jax import backend, noise
 from cem_jax.api import make_plans
 from cem_jax.engine.hybrid import Hybrid
 from cem_jax.engine.networks import Networks
@@ -124,6 +124,7 @@ def test_every_order_and_space_gets_a_turn_early(work):
     assert {f"{kind} n={n}" for kind in ("graphs", "trees") for n in range(5, 19)} <= tried
 
 
+@backend.without_accelerator()  # as the hybrid runs
 def test_the_hybrids_networks_take_turns_start_walkers_and_restart(tune, monkeypatch):
     tune(HYBRID, head_start=0, patience=3, least_share=0.5, first_share=0.5)
     tune(RESTARTS, patience=1, from_best=0)
