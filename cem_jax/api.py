@@ -153,7 +153,7 @@ def _sweep(options: SweepOptions) -> list[Result]:
         raise InputError("--resume and --tensorboard need the run's folder, in --out.")
     if options.tensorboard and not importlib.util.find_spec("tensorboardX"):
         raise InputError("TensorBoard logging needs `pip install tensorboardX`.")
-    backend.prepare()
+    backend.available()
     earlier = hosts.from_leader(lambda: saved_run(out) if options.resume and isinstance(out, Path) else None)
     saved = earlier["arguments"] if earlier else {}
     rows = hosts.from_leader(lambda: _rows(options, saved))
@@ -163,7 +163,7 @@ def _sweep(options: SweepOptions) -> list[Result]:
         orders = _orders_near(max(map(len, starts)), options) if starts else saved.get("n")
         options = replace(options, n=orders)
     if options.models is None:
-        options = replace(options, models=saved.get("models") or backend.fastest().models)
+        options = replace(options, models=saved.get("models") or backend.host().models)
     seeds = parse_numbers(str(options.seeds), "--seeds", 0, 2**63 - 1)
     if rows:
         return _sweep_claims(options, rows, seeds, starts, bool(earlier))
@@ -213,6 +213,8 @@ def _opened(
         kept = hosts.from_leader(open_folder)
         stack.enter_context(contextlib.closing(progress))
         progress.say(backend.describe())
+        if advice := backend.advice():
+            progress.say(advice)
         if folder:
             progress.say(f"{'Resuming' if resuming else 'Saving to'} {folder.path}")
         if folder and options.tensorboard:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import glob
 import os
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -10,12 +11,19 @@ from typing import Any
 
 import jax
 
+from cem_jax.errors import InputError
+
 LANES = 64  # a batch of this many takes a CPU little longer than one of 32, and 16 are not vectorised at all
+BLOCK_BYTES = 2**28  # for the terms of a count that an accelerator takes at once, over all its models
+_HELD = (
+    "Another process holds the accelerator. In a notebook that is the kernel, once a cell has used JAX:"
+    " restart the session, or call the library instead."
+)
 
 
 @dataclass(frozen=True)
 class Backend:
-    """Some of this host's devices, and the default sizes for them.
+    """Some of this host's devices.
 
     A CPU core runs its models, and the terms of a count, one after another. An accelerator is `wide`:
     it runs them all at once.
@@ -23,8 +31,7 @@ class Backend:
 
     devices: tuple[Any, ...]
     wide: bool = False
-    models: int = 8
-    walkers: int = LANES  # for each model
+    models: int = 8  # that keep it busy; on an accelerator, for each device
 
 
 @functools.cache
@@ -45,13 +52,41 @@ def prepare() -> None:
 
 
 def accelerator(devices: tuple[Any, ...]) -> Backend:
-    return Backend(devices, wide=True, models=64, walkers=128)
+    return Backend(devices, wide=True, models=64)
+
+
+def available() -> Backend:
+    """The accelerator, or the host's cores if there is none."""
+    prepare()
+    try:
+        devices = tuple(jax.local_devices())
+    except RuntimeError as error:
+        cause = _HELD if _is_held(error) else str(error)
+        raise InputError(f"{cause}\nJAX_PLATFORMS=cpu runs without the accelerator.") from None
+    return host() if devices[0].platform == "cpu" else accelerator(devices)
+
+
+def _is_held(error: RuntimeError) -> bool:
+    return any(sign in str(error) for sign in ("already in use", "busy", "libtpu_lockfile"))
+
+
+_confined: ContextVar[bool] = ContextVar("confined", default=False)
+
+
+@contextlib.contextmanager
+def without_accelerator() -> Iterator[None]:
+    """Inside, this thread works as it would on a machine that has none."""
+    token = _confined.set(True)
+    try:
+        with jax.default_device(host().devices[0]):
+            yield
+    finally:
+        _confined.reset(token)
 
 
 def fastest() -> Backend:
     """For long batched work."""
-    prepare()
-    return host() if jax.default_backend() == "cpu" else accelerator(tuple(jax.local_devices()))
+    return host() if _confined.get() else available()
 
 
 @functools.cache
@@ -65,11 +100,24 @@ def host() -> Backend:
 
 
 def describe() -> str:
-    prepare()
+    available()
     devices = jax.devices()
     hosts = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
     kind = f"{len(devices)} x {devices[0].device_kind}{hosts}"
     return f"JAX {jax.__version__}, backend {jax.default_backend()}, devices: {kind}"
+
+
+def advice() -> str | None:
+    """For a machine whose accelerator goes unused, unless the user has chosen that."""
+    if available().wide or jax.config.jax_platforms or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return None
+    if glob.glob("/dev/nvidia[0-9]*"):
+        return 'This machine has a GPU, but JAX does not see it. In a clone of cem_jax: pip install ".[cuda]"'
+    try:
+        jax.devices("tpu")
+    except RuntimeError as error:  # JAX may fall back to the CPU, and keep the reason for whoever asks
+        return _HELD if _is_held(error) else None
+    return None
 
 
 @dataclass
@@ -77,14 +125,17 @@ class Tracing:
     """What is known of the program that is being traced."""
 
     wide: bool
+    models: int = 1  # that a device runs at once, each with its own copy of every array
     small_loops: bool = False  # set by code whose loops must compile to one kernel
 
     def compiler_options(self, platform: str, hasty: bool = False) -> dict[str, Any]:
-        """For a CPU, full-width vectors.
+        """For a CPU, full-width vectors. For a GPU, no tuning, which takes seconds and gains little.
 
         Before JAX 0.12 a program can have loops that are one kernel, or barriers that outlast fusion
         (`folds.stored`), which most invariants need. Both at once fail to compile.
         """
+        if platform == "gpu":
+            return {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}
         if platform != "cpu":
             return {}
         options: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}

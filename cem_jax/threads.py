@@ -61,3 +61,20 @@ def share_out(tasks: Sequence[Callable[[], T]], threads: int) -> list[T]:
 
     together([take_turns] * min(threads, len(tasks) or 1))
     return [outcomes[number] for number in range(len(tasks))]
+
+
+_background = futures.ThreadPoolExecutor(1)
+_unfinished: set[futures.Future] = set()
+
+
+def in_background(task: Callable[[], object]) -> futures.Future:
+    """Runs it after the earlier ones, on a thread that has no clock."""
+    future = _background.submit(task)
+    _unfinished.add(future)
+    future.add_done_callback(_unfinished.discard)
+    return future
+
+
+def busy() -> bool:
+    """Whether Python would wait for the background before it exits."""
+    return bool(_unfinished)

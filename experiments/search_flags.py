@@ -27,7 +27,9 @@ _BUDGETS = {"generations", "time_limit"}
 _OPTIONS = option_flags.define(SweepOptions, _NAMES.split())
 _NETWORK = option_flags.define(SweepOptions, _NETWORK_NAMES.split())
 _DISTRIBUTED = flags.DEFINE_bool(
-    "distributed", False, "Share the models among the hosts of a Slurm job or TPU pod,"
+    "distributed",
+    False,
+    "Share the models among the hosts of a TPU pod, or a Slurm job with one task for each GPU,",
 )
 _CLUSTER: tuple[Any, ...] = (
     flags.DEFINE_string("coordinator", None, "or among hosts that meet at host 0's ADDRESS:PORT,"),
@@ -52,13 +54,13 @@ def sweep(argv: list[str], label: str, subjects: list[str], **stated: Any) -> in
         painter.start()
 
     import cem_jax.api  # slow, so only once the flags are known to be good
-    from cem_jax import backend, cache
+    from cem_jax import backend, cache, threads
     from cem_jax.engine import hosts
 
     clustered = _DISTRIBUTED.value or any(flag.present for flag in _CLUSTER)
     if clustered:
         hosts.connect(*(flag.value for flag in _CLUSTER))
-    backend.prepare()  # before anything uses JAX, which would then have one device
+    backend.available()  # before anything else starts JAX, which would then have one CPU device
     cache.enable()
     gc.freeze()  # so that the collector does not walk through the libraries again and again
     out, saved = options.out, {}
@@ -75,8 +77,15 @@ def sweep(argv: list[str], label: str, subjects: list[str], **stated: Any) -> in
     try:
         cem_jax.sweep(**saved | given)
     except cem_jax.Interrupted as interruption:
-        if not clustered:  # all is saved, and an ordinary exit would wait for any compilation
-            sys.stdout.flush()
-            os._exit(128 + interruption.signal_number)
+        if not clustered:
+            _exit_at_once(128 + interruption.signal_number)
         return 128 + interruption.signal_number
+    if threads.busy():
+        _exit_at_once(0)
     return 0
+
+
+def _exit_at_once(status: int) -> None:
+    """All is saved, and an ordinary exit would wait for any compilation."""
+    sys.stdout.flush()
+    os._exit(status)

@@ -7,11 +7,10 @@ Run nothing else meanwhile.
 """
 
 import argparse
-import contextlib
-import io
+import functools
 import math
 import os
-import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -20,10 +19,8 @@ from pathlib import Path
 from statistics import median
 
 import networkx as nx
-from benchmark_cases import FREE, INTRODUCTION, STEADY, TABLES, Table
-from measuring import ROOT, Setup, header, row, run, success
-
-import cem_jax
+from benchmark_cases import FREE, INTRODUCTION, STEADY, TABLES
+from measuring import ROOT, Setup, describe, header, machine, printed, row, run, success, write_section
 
 PAGE = ROOT / "docs/benchmarks.md"
 FILES = {
@@ -32,10 +29,6 @@ FILES = {
     "large.g6": [nx.connected_watts_strogatz_graph(600, 6, 0.2, seed=0)],
     "paley.g6": [nx.Graph(nx.paley_graph(101))],
 }
-
-
-def describe(python: str) -> str:
-    return run("print(__import__('cem_jax.backend').backend.describe())", Setup(python)).output.strip()
 
 
 class Benchmarks:
@@ -114,6 +107,11 @@ class Benchmarks:
 
         self._compare(cases, rate, "{:,.0f}")
 
+    def on_a_gpu(self, cases: list[str]) -> None:
+        header("Case", "Round trips a step", "Peak MiB", "Graphs a second")
+        for case in cases:
+            print(run(f"accelerator.py {shlex.quote(case)}", self._setup).output, end="")
+
     def against_rlgt(self, cases: list[str]) -> None:
         def ours(case: str) -> tuple[float, float]:
             flags = case.removesuffix(" (one core)")
@@ -180,12 +178,6 @@ class Benchmarks:
             row(f"`{case}`", run(case, self._setup).output.strip())
 
 
-def section(table: Table, benchmarks: Benchmarks, machine: str) -> str:
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
-        getattr(benchmarks, table.measure)(table.cases)
-    return f"## {table.title}\n\n{table.text}\n{printed.getvalue()}\n{machine}\n"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=[table.measure for table in TABLES])
@@ -197,19 +189,16 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace these tables of the page")
     args = parser.parse_args()
 
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    machine = f"{processor[1] if processor else 'An unknown processor'}; {describe(args.python[0])}"
-    machine += f"; cem_jax {cem_jax.__version__}."
+    measured_on = machine(args.python[0])
     for table in TABLES:
         if (args.only and table.measure not in args.only) or (table.measure == "rows" and not args.data):
             continue
-        print(text := section(table, Benchmarks(args), machine), flush=True)
+        if table.measure == "on_a_gpu" and "backend gpu" not in measured_on:
+            continue
+        rows = printed(functools.partial(getattr(Benchmarks(args), table.measure), table.cases))
+        print(text := f"## {table.title}\n\n{table.text}\n{rows}\n{measured_on}\n", flush=True)
         if args.write:
-            parts = re.split(r"(?m)^(?=## )", PAGE.read_text("utf-8"))
-            kept = {part.partition("\n")[0][3:]: part.strip() + "\n" for part in parts} | {table.title: text}
-            PAGE.write_text(
-                "\n".join([INTRODUCTION, *(kept[t.title] for t in TABLES if t.title in kept)]), "utf-8"
-            )
+            write_section(PAGE, INTRODUCTION, [own.title for own in TABLES], text)
 
 
 if __name__ == "__main__":

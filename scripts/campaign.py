@@ -7,10 +7,12 @@ stopped. Of results/, only the orders are read: a search looks beyond them, and 
 """
 
 import argparse
+import math
 import re
 from pathlib import Path
 
 import cem_jax
+from cem_jax import limits
 from cem_jax.files import storage
 from cem_jax.notation.bounds import bounds
 from cem_jax.notation.ramsey_records import records
@@ -57,7 +59,7 @@ def main() -> None:
         name = ",".join(record.graphs)
         if not args.only or {name, record.status, record.tier} & set(args.only):
             low = max(record.lower - 1, kept("ramsey").get(f"ramsey:{name}", {"n": 0})["n"] + 1)
-            high = min(low + 6, (record.upper or 65) - 1, 64)
+            high = min(low + 6, (record.upper or math.inf) - 1, limits.RAMSEY_ORDER)
             if low <= high:
                 attempt("ramsey", {"graphs": name, "n": f"{low}-{high}", **budget})
     for number, bound in bounds().items():

@@ -1,14 +1,18 @@
 """Runs one case in a process of its own, and prints Markdown tables."""
 
+import contextlib
+import io
 import json
 import math
 import os
+import re
 import shlex
 import statistics
 import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,3 +111,27 @@ def header(*columns: str) -> None:
 
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def printed(measure: Callable[[], None]) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        measure()
+    return text.getvalue()
+
+
+def describe(python: str) -> str:
+    return run("print(__import__('cem_jax.backend').backend.describe())", Setup(python)).output.strip()
+
+
+def machine(python: str) -> str:
+    """The line that ends each table."""
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    version = run("print(cem_jax.__version__)", Setup(python)).output.strip()
+    return f"{processor[1] if processor else 'An unknown processor'}; {describe(python)}; cem_jax {version}."
+
+
+def write_section(page: Path, introduction: str, titles: list[str], text: str) -> None:
+    """Replaces the section that has the text's heading. Those with these titles are kept, in order."""
+    parts = [*re.split(r"(?m)^(?=## )", page.read_text("utf-8")), text]
+    kept = {part.partition("\n")[0][3:]: part.strip() + "\n" for part in parts}
+    page.write_text("\n".join([introduction, *(kept[title] for title in titles if title in kept)]), "utf-8")

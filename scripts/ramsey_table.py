@@ -57,7 +57,10 @@ def classical() -> None:
     for name, n in CLASSICAL.items():
         flags = f"ramsey --graphs={name} --n={n} --time_limit=40"
         processes = [run(f"{flags} --seed={seed}", Setup(sys.executable)) for seed in range(5)]
-        times = [(own.total("seconds"), own.seconds) if own.total("found") else (math.inf,) * 2 for own in processes]
+        times = [
+            (own.total("seconds"), own.seconds) if own.total("found") else (math.inf,) * 2
+            for own in processes
+        ]
         searches, wholes = zip(*times)
         figures = (f"{figure:.2f}" for figure in (median(searches), max(searches), median(wholes)))
         row(name, n, f"{sum(map(math.isfinite, searches))}/5", *figures)
@@ -100,7 +103,14 @@ def _commands(cases: list[str]) -> None:
         (result,) = process.results
         copies = "too many to count" if result["score"] is None else f"{abs(result['score']):g}"
         times = f"{result['seconds']:.1f}", f"{process.seconds:.1f}"
-        row(f"`{case}`", "yes" if result["found"] else "no", result["n"], copies, *times, f"{process.mebibytes:.0f}")
+        row(
+            f"`{case}`",
+            "yes" if result["found"] else "no",
+            result["n"],
+            copies,
+            *times,
+            f"{process.mebibytes:.0f}",
+        )
 
 
 def hard() -> None:

@@ -1,6 +1,6 @@
 """The engine's tuning constants. They are the same for every problem.
 
-Work is measured in estimated nanoseconds of one CPU core, never by a clock, so that a run repeats.
+Work is measured in estimated nanoseconds of one CPU core, never by a clock, so that a run on a CPU repeats.
 """
 
 from dataclasses import dataclass
@@ -58,6 +58,18 @@ class Annealing:
 
 
 @dataclass(frozen=True)
+class Accelerator:
+    head_start: float = 2.0  # seconds of search by the host alone, whom compiling beside it would slow
+    walkers: int = 1024  # for each model at most,
+    pairs: int = 2**18  # and with at most so many pairs of vertices between them, which bounds the memory
+    steps: int = 500  # in a turn, which repays the host's care of so many walkers,
+    work: float = 1e9  # or fewer, if they come to this much for each model
+    haste: int = 20  # its turns are long, so a family waits this many times fewer before it starts
+    position: float = 7e3  # the work that a core does while an accelerator samples one position of a word
+    group_bytes: int = 2**32  # of working memory, for the networks that a device runs at once
+
+
+@dataclass(frozen=True)
 class Evolution:
     models: int = 2  # at once, each on a thread. More would only wait for Python
     styles_at_once: int = 2  # among graphs of one size. A population that stalls gives way to another style
@@ -105,12 +117,12 @@ class Racing:
     shares: ClassVar = {"symmetric": 0.55, "scouting": 0.35, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
     wary_from: int = 100  # orbits, from which a walker in a space of the catalogue is wary
     savings: float = 1e8  # the work of the whole race for which a kind's share is kept while it has no job
-    turn: tuple[float, float] = (5e5, 12e6)  # the range of a turn's work for each model,
+    turn: tuple[float, float] = (5e5, 2.5e7)  # the range of a turn's work for each model,
     turn_growth: float = 0.05  # within which it is this share of the work so far
     first_slice: float = 2e5  # the work of a trial's first job,
     slice_an_orbit: float = 3e3  # plus this for each orbit
     growth: float = 0.7  # later, this share of its work so far,
-    longest_slice: float = 3e7  # up to this
+    longest_slice: float = 2.5e7  # up to this
     patience: float = 10  # idle steps after which a walker gives up,
     patience_by_length: float = 1.5  # times this power of its orbits,
     patience_a_life: float = 4  # and this for each walker that gave up before it
@@ -223,6 +235,6 @@ class Hybrid:
 
 
 TURNS, FUSING, ANNEALING = Turns(), Fusing(), Annealing()
-EVOLUTION, SHRINKING = Evolution(), Shrinking()
+ACCELERATOR, EVOLUTION, SHRINKING = Accelerator(), Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS, HYBRID = Restarts(), Scheduling(), Networks(), Hybrid()
 RACING, HANDICAPS, SCOUTING, REPAIRING = Racing(), Handicaps(), Scouting(), Repairing()

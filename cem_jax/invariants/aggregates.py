@@ -4,6 +4,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from cem_jax import backend
 from cem_jax.folds import namespace, stored
 
 _NO_TERM, _UNDEFINED = np.int32(-(2**31)), np.int32(2**31 - 1)  # the least and greatest keys; both are NaN
@@ -25,6 +26,8 @@ def greatest(counts: Array, terms: Array) -> Array:
         return np.where(largest > -np.inf, largest, np.nan)  # type: ignore[return-value]
     keys = _ordered(lax.bitcast_convert_type(terms, jnp.int32))
     keys = jnp.where(counts, jnp.where(jnp.isnan(terms), _UNDEFINED, keys), _NO_TERM)
+    if backend.tracing().wide and keys.ndim == 3:  # storing every edge's term would cost more than the rest
+        keys = keys.max(0)
     while keys.ndim > 1:
         keys = stored(keys).max(0)
     return lax.bitcast_convert_type(_ordered(keys), jnp.float32)
