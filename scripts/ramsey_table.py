@@ -17,9 +17,9 @@ from cem_jax.notation.ramsey_records import records
 
 INTRODUCTION = """# The Ramsey table
 
-`python scripts/ramsey_table.py` writes this page. Every search has the defaults, and is given only the graphs and n.
-"Search" includes the check, and leaves out starting Python and Numba's compilation. The defaults were tuned on about 40
-of these rows, and nothing in them depends on a row.
+`python scripts/ramsey_table.py` writes this page. Every search has the defaults, and is given only the graphs
+and n. "Search" includes the check, and leaves out starting Python and loading the kernels, which are compiled
+already. The defaults were tuned with these rows in view, but nothing in them depends on a row.
 """
 
 CLASSICAL = {

@@ -70,6 +70,13 @@ def test_a_walker_s_best_is_the_number_of_clauses_that_its_word_breaks(style):
     assert counted > 25 and any(space.symmetry.cycle for space in spaces)
 
 
+@pytest.mark.parametrize("style", [BOLD, WARY], ids=["bold", "wary"])
+def test_no_copy_inside_a_whole_clique_is_overlooked(style):
+    """Any edge of a K4 may go, and leave a K4 - e. R(J4,J4) = 10."""
+    for symmetry in [no_symmetry(10), *drawn(10, 30), *drawn(12, 30)]:
+        assert walked("J4,J4", TiedSpace(symmetry, 2), style, 2e6)[0].best > 0
+
+
 def test_gains_and_costs_stay_exact_while_the_pool_grows_and_forgets():
     walker, _ = walked("K4,K5", TiedSpace(cycles([5] * 5, 25), 2), BOLD._replace(room=200), 3e7)
     pool = walker._pool
@@ -166,7 +173,7 @@ def test_a_construction_is_enough_to_build_the_colouring_again(order):
         matrix, lines = space.graph(word), space.structure(word).get("construction", [""])
         if lines[0].startswith("A circulant"):
             for colour, distances in re.findall(r"Colour (\d): \{(.*)\}", "\n".join(lines)):
-                circulant = nx.circulant_graph(order, map(int, re.findall(r"\d+", distances)))
+                circulant = nx.circulant_graph(order, [*map(int, re.findall(r"\d+", distances))])
                 assert nx.utils.edges_equal(circulant.edges, colour_graph(matrix, int(colour)).edges)
         elif lines[0]:
             assert (rebuilt(lines, order) == matrix).all(), lines

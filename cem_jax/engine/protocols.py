@@ -7,12 +7,12 @@ import numpy as np
 
 from cem_jax.engine.tuning import TURNS
 from cem_jax.engine.walkers import Walkers
-from cem_jax.spaces.space import Space
+from cem_jax.spaces.space import Decoder, Space
 
 
 class Candidate(NamedTuple):
     score: float
-    space: Space
+    space: Decoder
     word: np.ndarray
 
 

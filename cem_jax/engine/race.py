@@ -66,10 +66,12 @@ class Race(Method):
         for number in range(self._models if self._imposed else self._rules.suits(math.comb(self._order, 2))):
             space = replace(plain, start=fitting[number]) if number < len(fitting) else plain
             self._field.enter("plain", entrant(space), wary=number % 2 == 0)
-        for start in starts[: REPAIRING.sources] if plain.symmetry.name == "none" else ():
-            smaller = len(start) < self._order and len(starts) <= REPAIRING.checked_starts
+        for number, start in enumerate(starts[: REPAIRING.sources] if plain.symmetry.name == "none" else ()):
+            smaller = len(start) < self._order and number < REPAIRING.checked_starts
             sound = smaller and hosts.from_leader(functools.partial(self._plan.check, start)).found
             self._sources.add_start(start, sound)
+        if derive := self._sources.next(self._seed):
+            self._admit_repair(derive())
         if not self._imposed:
             self._admit(self._scout.circulants())
 
@@ -91,8 +93,8 @@ class Race(Method):
                 moves += outcome.moves if outcome else 0
             elif outcome and job.kind == "scouting":
                 self._admit(outcome)
-            elif outcome and outcome.entrant and self._rules.suits(outcome.entrant.orbits):
-                self._field.enter("repair", outcome.entrant, wary=True)
+            elif outcome:
+                self._admit_repair(outcome)
         self._field.free_memory()
         found.sort(key=lambda candidate: (-candidate.score, -candidate.space.order))
         best = max([-self._nearest, *(candidate.score for candidate in found)])
@@ -118,7 +120,7 @@ class Race(Method):
         self._due = {kind: max(due, now - RACING.savings) for kind, due in self._due.items()}
         return jobs
 
-    def _job(self, kind: Any, seed: int) -> _Job | None:
+    def _job(self, kind: str, seed: int) -> _Job | None:
         if kind == "scouting":
             return _Job(
                 kind,
@@ -129,10 +131,11 @@ class Race(Method):
         if kind == "deriving":
             derive = self._sources.next(seed)
             return derive and _Job(kind, REPAIRING.cost, seed, derive)
-        trial = self._field.next(kind)
-        return trial and _Job(
-            kind, trial.slice, trial.number, functools.partial(self._field.walk, trial, seed), trial
-        )
+        if trial := self._field.next(kind):
+            return _Job(
+                kind, trial.slice, trial.number, functools.partial(self._field.walk, trial, seed), trial
+            )
+        return None
 
     def _run(self, jobs: list[_Job]) -> list[Any]:
         """The outcome of each job; None if the time ran out before it began."""
@@ -148,6 +151,10 @@ class Race(Method):
     def _admit(self, haul: Haul) -> None:
         for new in self._scout.sift(haul):
             self._field.enter("symmetric", new, wary=new.length >= RACING.wary_from)
+
+    def _admit_repair(self, derived: repair.Derived) -> None:
+        if (new := derived.entrant) and self._rules.suits(new.length):
+            self._field.enter("repair", new, wary=not new.space.frozen)
 
     def _take(self, trial: Trial, report: Report | None) -> list[Candidate]:
         """A witness, or the nearest miss so far."""

@@ -83,9 +83,11 @@ class Sources:
             space = _without_worst(space, [ends[fault] for fault in faults], self._order, rng)
             work += spent
         elif space.order < self._order and not source.copies:
-            space = replace(space, sound=space.order, frozen=rng.random() < REPAIRING.frozen)
+            space = replace(
+                space, sound=space.order, frozen=rng.random() < REPAIRING.frozen and not self._rules.books
+            )
             if rng.random() < REPAIRING.stepwise:
-                order = min(order, space.order + np.bincount(orbits(space.symmetry.generators)).max())
+                order = min(order, space.order + int(np.bincount(orbits(space.symmetry.generators)).max()))
         while space.order < order:
             space = _with_twins(space, order, rng)
         return Derived(work + REPAIRING.cost_of_a_pair * space.order**2, entrant(space))

@@ -1,8 +1,11 @@
 """New spaces for a race, drawn from the catalogue at the wanted orders and near them."""
 
+import math
 import random
 from collections.abc import Hashable
 from typing import NamedTuple
+
+import numpy as np
 
 from cem_jax import limits
 from cem_jax.engine.tuning import HANDICAPS, SCOUTING
@@ -16,7 +19,7 @@ from cem_jax.spaces.tied import TiedSpace
 class Entrant(NamedTuple):
     space: TiedSpace
     length: int  # the orbits that are free to change
-    orbits: int  # in all
+    unit: float  # the pairs in each of those, on average
     handicap: float = 1.0
 
 
@@ -27,8 +30,9 @@ class Haul(NamedTuple):
 
 
 def entrant(space: TiedSpace, ties: Ties | None = None) -> Entrant:
-    fixed = (ties or space.ties()).fixed
-    return Entrant(space, int((~fixed).sum()), len(fixed))
+    ties = ties or space.ties()
+    sizes = np.diff(ties.start)[~ties.fixed] * math.comb(space.order, 2) / len(ties.pairs)
+    return Entrant(space, len(sizes), float(sizes.sum() / max(1, len(sizes))))
 
 
 class Scout:

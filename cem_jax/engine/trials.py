@@ -69,8 +69,7 @@ class Field:
         self.reached = 0  # the largest order at which a colouring has been found
 
     def enter(self, kind: str, new: Entrant, wary: bool) -> None:
-        unit = math.comb(new.space.order, 2) / new.orbits
-        self._queue(Trial(next(self._numbers), kind, new.space, new.length, unit, new.handicap, wary))
+        self._queue(Trial(next(self._numbers), kind, new.space, new.length, new.unit, new.handicap, wary))
 
     def next(self, kind: str) -> Trial | None:
         """It leaves the queue until its report is taken."""

@@ -177,7 +177,7 @@ class Scouting:
 class Repairing:
     sources: int = 100  # near misses that are kept
     saved: int = 8  # of them, in a checkpoint
-    checked_starts: int = 4  # with more graphs to start from, none is taken to be a witness
+    checked_starts: int = 4  # graphs to start from that are checked, so as to be extended as witnesses
     greed: float = 1  # the power of a source's copies by which it is tried less often
     missing_vertex: float = 15  # counts as so many copies
     no_symmetry: float = 0.5  # the share of repairs that keep none

@@ -25,7 +25,9 @@ _KERNEL = types.none(SETS, types.int64, SETS, INTS, FLOATS)
 # For a function that only compiled code calls. It needs no wrapper for Python, which is slow to compile.
 INNER: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inner: Callable[[Any], Any] = numba.njit(**INNER)
-inlined: Callable[[Any], Any] = numba.njit(**INNER, _nrt=False, forceinline=True)  # and it makes no array
+# For one that makes no array either, and is written into its callers.
+_INLINED: dict[str, Any] = INNER | {"_nrt": False, "forceinline": True}
+inlined: Callable[[Any], Any] = numba.njit(**_INLINED)
 
 _dispatchers: dict[Callable[..., Any], Any] = {}
 _entries: dict[Callable[..., Any], Any] = {}
@@ -53,7 +55,8 @@ def _compile(function: Callable[..., Any], signature: Any, allocates: bool) -> A
     with clock.compiling():
         # Numba's cache goes by this name and by the function's own file, and would miss a change to another.
         function.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
-        dispatcher = numba.njit(error_model="numpy", nogil=True, _nrt=allocates)(function)
+        options: dict[str, Any] = {"error_model": "numpy", "nogil": True, "_nrt": allocates}
+        dispatcher = numba.njit(**options)(function)
         with contextlib.suppress(RuntimeError):  # there is no folder to write to
             dispatcher.enable_caching()
         threads.interruptibly(dispatcher.compile, signature)

@@ -16,7 +16,7 @@ from numba.core import cgutils, imputils
 from cem_jax.rows import WORDS
 
 Set = Any  # for annotations
-intrinsic: Callable[[Any], Any] = extending.intrinsic
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 WIDTHS = (1, 2, 3, WORDS, 8)  # words of 64 bits
 _INT = ir.IntType(64)
@@ -162,7 +162,7 @@ def get(typing: Any, sets: Any, index: Any) -> Any:
     return SET(sets, types.int64), _reader(SET)
 
 
-@extending.intrinsic(prefer_literal=True)
+@intrinsic(prefer_literal=True)
 def load(typing: Any, sets: Any, index: Any, words: Any) -> Any:
     """Likewise, of an array [count, words]. `words` must be a constant."""
     kind = _VertexSet(words.literal_value)

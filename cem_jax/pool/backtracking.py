@@ -3,7 +3,8 @@
 A finder is called as `find(rows, u, v, role, stack, copies, limits)`. `rows` is [N + 1, W]: the graph, and
 then the set of all its vertices. `limits` holds the pattern's order, the copies wanted and the work allowed,
 in rough nanoseconds; the last two count down, and the search stops when either runs out. The vertices of each
-copy go to a row of `copies`, in the role's order. The last row is scratch.
+copy go to a row of `copies`, in the role's order. The last row is scratch. A finder that passes over some
+copies sets `limits[SKIPPED]`.
 """
 
 import functools
@@ -16,7 +17,7 @@ from numba import types
 from cem_jax.kernels.compiling import INTS, SETS, pointer
 from cem_jax.kernels.sets import WIDTHS, first, load, put, without
 
-ORDER, WANTED, WORK = range(3)  # the places in `limits`
+ORDER, WANTED, WORK, SKIPPED = range(4)  # the places in `limits`
 TABLE = types.int64[:, ::1]
 FINDER = types.none(SETS, types.int64, types.int64, TABLE, SETS, TABLE, INTS)
 
@@ -61,6 +62,12 @@ def cliques(words: int) -> Any:
                     copies[number, apart], copies[number, size - 1] = chosen[size - 1], chosen[apart]
                     if size == order:
                         break
+                    if spare in every:  # of the copies in a K_k, the one that outlasts a change to uv
+                        copies[number, min(1, size - 2)], copies[number, size], limits[SKIPPED] = (
+                            spare,
+                            v,
+                            True,
+                        )
                 work -= size * words
             elif len(candidates) >= missing:
                 # A clique has a vertex outside any `missing - 1` independent sets.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cem_jax.kernels.compiling import inlined
-from cem_jax.pool.backtracking import ORDER, WANTED, WORK
+from cem_jax.pool.backtracking import ORDER, SKIPPED, WANTED, WORK
 from cem_jax.pool.clauses import Pool, add, scramble
 from cem_jax.pool.ties import Ties
 
@@ -114,9 +114,10 @@ def _search(
     find, order = finders[1] if forbidden.general[colour] else finders[0], forbidden.order[colour]
     for number in range(forbidden.first_role[colour], forbidden.first_role[colour + 1]):
         role, allowance, most = forbidden.roles[number], board.allowance[colour], len(board.clauses)
-        limits[ORDER], limits[WANTED], limits[WORK] = order, most, allowance
+        limits[ORDER], limits[WANTED], limits[WORK], limits[SKIPPED] = order, most, allowance, False
         find(board.rows[colour], np.int64(u), np.int64(v), role, board.stack, board.copies, limits)
         found, ran_out = min(most, most - limits[WANTED]), limits[WORK] < 0
+        settled &= not limits[SKIPPED]
         board.tally[0].work += 50 + allowance - limits[WORK]
         if found:
             board.allowance[colour] = max(LEAST_ALLOWANCE, allowance - allowance // 8)

@@ -91,12 +91,12 @@ def _faults(counts: _Counts, colour: int) -> int:
         for orbit in range(len(after)):
             after[orbit] += max(np.int16(0), np.int16(excess + change[orbit]))
         after[base] -= own if spine else 0
-        faults += max(0, excess)
+        faults += max(0, counts.excess[colour, base])
         counts.tally[0].work += 8 + len(after) // 12
     return faults
 
 
-def _walk(counts: _Counts, fixed: np.ndarray, work: int, patience: int) -> None:
+def _walk(counts: _Counts, work: int, patience: int) -> None:
     tally, word, after, colours = counts.tally[0], counts.word, counts.after, len(counts.spine)
     stop, now = tally.work + work, counts.excess[:, -1]  # the last column is spare
     while True:
@@ -118,14 +118,13 @@ def _walk(counts: _Counts, fixed: np.ndarray, work: int, patience: int) -> None:
                 total = left + after[colour, orbit] - now[colour]
                 total += (counts.tabu[orbit] > tally.step and total >= tally.best) << 20
                 rank = (total << 32) + ((colours * orbit + colour + salt) * salt * 0x9E3779B1 & 0xFFFFFFFF)
-                if rank < best and colour != word[orbit] and not fixed[orbit]:
+                if rank < best and colour != word[orbit]:
                     best, move = rank, colours * orbit + colour
-        if move >= 0:
-            orbit = move // colours
-            counts.tabu[orbit] = tally.step + _LEAST_TENURE + scramble(tally.random + 1) % tally.tenure
-            _toggle(counts, orbit, word[orbit], np.int64(-1))
+        orbit = move // colours
+        counts.tabu[orbit] = tally.step + _LEAST_TENURE + scramble(tally.random + 1) % tally.tenure
+        for sign in (-1, 1):
+            _toggle(counts, orbit, word[orbit], sign)
             word[orbit] = move % colours
-            _toggle(counts, orbit, word[orbit], np.int64(1))
         tally.work += 100 + 8 * counts.corners.shape[2] + (4 + 2 * colours) * len(word)
 
 
@@ -149,13 +148,13 @@ class BookWalker:
             best_word=word.astype(int),
             tally=np.array([(0, 0, 2**40, 30 * length * n, tenure, seed << 24)], _TALLY),
         )
-        self._fixed, self._patience, self.best_word = ties.fixed, 0, self._counts.best_word
+        self._patience, self.best_word = 0, self._counts.best_word
         call(_set_up, self._counts, self.best_word)
 
     def walk(self, work: float, patience: int) -> None:
         """Stops sooner at a word with no fault, or after so many steps with no new best."""
         self._patience = patience
-        call(_walk, self._counts, self._fixed, int(work), patience)
+        call(_walk, self._counts, int(work), patience)
 
     @property
     def best(self) -> int:
@@ -167,7 +166,7 @@ class BookWalker:
 
     @property
     def moves(self) -> int:
-        return int(self._counts.tally["step"][0]) * len(self._fixed) * (len(self._counts.spine) - 1)
+        return int(self._counts.tally["step"][0]) * len(self.best_word) * (len(self._counts.spine) - 1)
 
     @property
     def ended(self) -> bool:

@@ -1,5 +1,6 @@
 """What a colouring must avoid, and the walker that suits that."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,9 +29,10 @@ def _leaves(pattern: np.ndarray) -> tuple[int, bool]:
     return 0, False
 
 
-def _forbidden(patterns: Sequence[np.ndarray]) -> Forbidden:
+def _forbidden(patterns: Sequence[np.ndarray], missing: int) -> Forbidden:
+    """A pattern that lacks at most so many edges is looked for as a clique."""
     orders = np.array(list(map(len, patterns)))
-    general = np.array([roles.missing_edges(pattern) > 1 for pattern in patterns])
+    general = np.array([roles.missing_edges(pattern) > missing for pattern in patterns])
     own = [roles.roles(p) if other else [roles.clique_role(p)] for p, other in zip(patterns, general)]
     tables = [np.pad(role, (0, orders.max() - len(role))) for some in own for role in some]
     longest = np.where(general, _LONGEST, _LONGEST_FOR_A_CLIQUE).astype(int)
@@ -41,11 +43,8 @@ def _forbidden(patterns: Sequence[np.ndarray]) -> Forbidden:
 class Rules:
     def __init__(self, patterns: Sequence[np.ndarray]):
         """From the adjacency matrix of each colour's pattern."""
-        self._forbidden, self.colours, self.smallest = (
-            _forbidden(patterns),
-            len(patterns),
-            min(map(len, patterns)),
-        )
+        self._patterns, self._forbidden = patterns, _forbidden(patterns, missing=1)
+        self.colours, self.smallest = len(patterns), min(map(len, patterns))
         self._leaves, self._spine = map(np.array, zip(*map(_leaves, patterns)))
         self.books = bool(self._leaves.all() and self._leaves.max() >= _FEWEST_LEAVES)
         alike = {
@@ -69,10 +68,14 @@ class Rules:
         walker.walk(work, patience=0)
         return walker.broken(), walker.work
 
+    @functools.cached_property
+    def _for_counting(self) -> Forbidden:
+        return _forbidden(self._patterns, missing=0)
+
     def count(self, matrix: np.ndarray, work: float) -> int | None:
         """The copies in a colouring, as sets of edges; None if there are too many to count."""
         n, turned = len(matrix), np.arange(self.colours)[None].copy()
         ties, word = tie(np.arange(n)[None].copy(), np.zeros(1, int), turned), matrix[np.triu_indices(n, 1)]
-        walker = PoolWalker(self._forbidden, ties, word, _COUNTING, 0, allowance=int(work))
+        walker = PoolWalker(self._for_counting, ties, word, _COUNTING, 0, allowance=int(work))
         walker.walk(work, patience=0)
         return None if walker.best == UNKNOWN else walker.best

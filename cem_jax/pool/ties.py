@@ -65,6 +65,24 @@ def tie(generators: np.ndarray, turns: np.ndarray, turned: np.ndarray) -> Ties:
     return Ties(orbit, pairs, start[: count + 1].copy(), fixed[:count].copy(), turned)
 
 
+def frozen(ties: Ties, matrix: np.ndarray) -> Ties:
+    """Fixes the pairs of the first vertices to this colouring of them, as one orbit for each colour."""
+    (u, v, _), n = ties.pairs.T, len(matrix)
+    orbit = ties.orbit + len(ties.turned[0])
+    orbit[:n, :n] = matrix
+    labels, numbers = np.unique(orbit[u, v], return_inverse=True)
+    orbit[u, v] = orbit[v, u] = numbers
+    np.fill_diagonal(orbit, -1)
+    start = np.cumsum([0, *np.bincount(numbers)])
+    return Ties(
+        orbit,
+        ties.pairs[np.argsort(numbers, kind="stable")],
+        start,
+        labels < len(ties.turned[0]),
+        ties.turned,
+    )
+
+
 def tie_distances(n: int, colours: int) -> Ties:
     """Pairs at the same distance below n, among 2n vertices in a line.
 

@@ -48,7 +48,7 @@ def _blank_board(
         clauses=np.empty((gathered, k * (k - 1) // 2), np.uint32),
         lengths=np.empty(gathered, int),
         seen=np.zeros(length, int),
-        limits=np.zeros(3, int),
+        limits=np.zeros(4, int),
         tally=np.array([(length, 0, 0, seed << 24)], TALLY),
     )
 

@@ -81,7 +81,7 @@ class CopiesScore(Score):
 
     def _one_by_one(self, rows: np.ndarray, order: np.ndarray) -> np.ndarray:
         """[Q, W, N, B] -> [B], by backtracking."""
-        vertices, scores = np.arange(order), []
+        vertices, scores = np.arange(int(order)), []
         for own in np.moveaxis(np.asarray(rows), -1, 0):
             clock.poll()
             bits = own[:, vertices // WORD, : len(vertices)] >> (vertices % WORD)[:, None] & 1

@@ -79,7 +79,7 @@ def draw_action(order: int, rng: random.Random, alike: Sequence[tuple[int, ...]]
         return None
     sizes = range(2, order - fixed + 1) if short else divisors(order - fixed)[1:]
     (size,) = rng.choices(sizes, [own**_LAYERS for own in sizes])
-    moduli, layers, twists = _moduli(size, rng), (order - fixed) // size, []
+    moduli, layers, twists = _moduli(size, rng), (order - fixed) // size, list[Twist]()
     left = order - fixed - layers * size
     if short and not left and layers > 1:
         layers, left = layers - 1, size

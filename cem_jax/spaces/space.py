@@ -41,11 +41,22 @@ class MovingEncoding(Encoding, Protocol):
         return words
 
 
-class Space(Protocol):
+class Decoder(Protocol):
+    """All that the judge needs of a space."""
+
+    order: int  # of its graphs; where that varies, the largest
+
+    def graph(self, word: np.ndarray) -> np.ndarray:
+        """The matrix of a word's graph or colouring."""
+
+    def structure(self, word: np.ndarray) -> dict[str, Any]:
+        """What the space knows of a word's graph, as JSON. `parts` lists its orbits or cells."""
+
+
+class Space(Decoder, Protocol):
     """The host's side. Words are uint8 here, and have exactly `length` symbols."""
 
     name: str
-    order: int  # of its graphs; where that varies, the largest
     length: int
     capacity: int  # the length to which the device pads its words
     encoding: Any
@@ -61,12 +72,6 @@ class Space(Protocol):
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """[L, count]: varied words to start from."""
-
-    def graph(self, word: np.ndarray) -> np.ndarray:
-        """The matrix of a word's graph or colouring."""
-
-    def structure(self, word: np.ndarray) -> dict[str, Any]:
-        """What the space knows of a word's graph, as JSON. `parts` lists its orbits or cells."""
 
     def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
         """A word whose graph is this one or is near it, if there is any sense in that."""

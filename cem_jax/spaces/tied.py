@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from cem_jax.pool.ties import Ties, tie, tie_distances
+from cem_jax.pool.ties import Ties, frozen, tie, tie_distances
 from cem_jax.spaces import constructions
-from cem_jax.spaces.space import HostSpace
 from cem_jax.spaces.symmetry import Symmetry, in_cyclic_order
 
 
 @dataclass(eq=False)
-class TiedSpace(HostSpace):
+class TiedSpace:
     """It holds little, since a race keeps thousands: `ties` works out its tables afresh."""
 
     symmetry: Symmetry
@@ -26,7 +25,6 @@ class TiedSpace(HostSpace):
 
     def __post_init__(self) -> None:
         self.order = self.order or self.symmetry.order
-        self.name = f"{self.symmetry.order} vertices with {self.described}"
 
     @property
     def described(self) -> str:
@@ -45,8 +43,8 @@ class TiedSpace(HostSpace):
         for turns in range(1, len(cycle)):
             turned[turns, cycle] = cycle[turns:] + cycle[:turns]
         ties = tie(symmetry.generators, np.array(symmetry.turns or [0] * len(symmetry.generators)), turned)
-        if self.frozen:
-            ties.fixed[ties.pairs[ties.start[:-1], :2].max(1) < self.sound] = True
+        if self.frozen and self.start is not None:
+            return frozen(ties, self.start[: self.sound, : self.sound])
         return ties
 
     def first_word(
