@@ -60,7 +60,7 @@ class Annealing:
 class Accelerator:
     head_start: float = 2.0  # seconds of search by the host alone, whom compiling beside it would slow
     walkers: int = 1024  # for each model at most,
-    pairs: int = 2**18  # and with at most so many pairs of vertices between them, which bounds the memory
+    pairs: int = 2**19  # and with at most so many pairs of vertices between them, which bounds the memory
     steps: int = 500  # in a turn, which repays the host's care of so many walkers,
     work: float = 1e9  # or fewer, if they come to this much for each model
     haste: int = 20  # its turns are long, so a family waits this many times fewer before it starts
