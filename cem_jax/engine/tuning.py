@@ -13,7 +13,6 @@ class Turns:
     longest: float = 20e6
     growth: float = 1 / 300  # between those, the share of all the work so far
     least_steps: int = 6
-    wide_steps: tuple[int, int] = (16, 1000)  # the range of a turn's steps on an accelerator
     models_a_core: int = 4  # in one call of a program; the clock is read between calls
     hurried: int = 8  # times that a turn may end early at a candidate. If they fail, it stops doing so
     candidates: int = 24  # for the check, spread from the highest score to the lowest
