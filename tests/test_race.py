@@ -204,6 +204,20 @@ def test_long_cycles_books_and_large_cliques(avoid, n):
     assert search(avoid=avoid, n=n).found
 
 
+def test_an_imposed_symmetry_is_never_repaired_away():
+    """No circulant on 42 vertices avoids K5, though its near misses can be repaired."""
+    result = search(avoid="K5,K5", symmetry="1x42", generations=60)
+    assert not result.found and (np.roll(result.matrix, (1, 1), (0, 1)) == result.matrix).all()
+
+
+def test_a_resumed_race_goes_on_from_its_nearest_miss(tmp_path):
+    options = {"avoid": "K4,K5", "n": 25, "symmetry": "5x5", "out": tmp_path, "pictures": False}
+    first = search(**options, generations=10)
+    with np.load(tmp_path / "ramsey-K4-K5-seed0/checkpoint.npz") as saved:
+        assert (saved["method/near miss 0"] == first.matrix).all()
+    assert search(**options, generations=11, resume=True).rank >= first.rank
+
+
 def test_a_race_that_must_drop_walkers_still_finds(tune):
     tune(RACING, memory=3e5, memory_kept=2e5)
     assert search(avoid="K4,K6", n=33).found

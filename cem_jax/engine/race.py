@@ -1,4 +1,4 @@
-"""The search for colourings by the pool, in which thousands of spaces race for the host's cores.
+"""The search for colourings, in which thousands of spaces race for the host's cores.
 
 A turn is a list of jobs, each with its own seed, so its outcome does not depend on which core or host takes
 which. A job scouts for new spaces, derives one from a near miss, or walks in one. Each kind has a share of
@@ -56,27 +56,38 @@ class Race(Method):
         self._field, self._scout = Field(rules, plan.orders), Scout(rules, plan.orders)
         self._sources = repair.Sources(rules, self._order)
         self._due = dict.fromkeys(RACING.shares, 0.0)  # the kind for which this is least gets the next job
-        self._work, self._nearest = 0.0, math.inf
+        self._work = 0.0
+        self._nearest: Candidate | None = None  # of the misses
+        if imposed:
+            del self._due["scouting"]
+            if imposed.name != "none":  # a repair would lose the symmetry
+                del self._due["deriving"]
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
         self._rng, colours = random.Random(f"{self._seed} {generation}"), self._rules.colours
         plain = TiedSpace(self._imposed or no_symmetry(self._order), colours)
         starts = [*self._plan.starts, *_near_misses(saved, colours)]
         fitting = [start for start in starts if len(start) == self._order and keeps(plain.symmetry, start)]
-        for number in range(self._models if self._imposed else self._rules.suits(math.comb(self._order, 2))):
+        walkers = self._models if self._imposed else int(self._rules.suits(math.comb(self._order, 2)))
+        for number in range(walkers):
             space = replace(plain, start=fitting[number]) if number < len(fitting) else plain
             self._field.enter("plain", entrant(space), wary=number % 2 == 0)
-        for number, start in enumerate(starts[: REPAIRING.sources] if plain.symmetry.name == "none" else ()):
+        if "deriving" in self._due:
+            self._repair_starts(starts[: REPAIRING.sources])
+        if "scouting" in self._due:
+            self._admit(self._scout.circulants())
+
+    def _repair_starts(self, starts: list[np.ndarray]) -> None:
+        for number, start in enumerate(starts):
             smaller = len(start) < self._order and number < REPAIRING.checked_starts
             sound = smaller and hosts.from_leader(functools.partial(self._plan.check, start)).found
             self._sources.add_start(start, sound)
         if derive := self._sources.next(self._seed):
             self._admit_repair(derive())
-        if not self._imposed:
-            self._admit(self._scout.circulants())
 
     def save(self) -> dict[str, np.ndarray]:
-        return {f"near miss {i}": matrix for i, matrix in enumerate(self._sources.nearest())}
+        best = [self._nearest.space.graph(self._nearest.word).astype(np.uint8)] if self._nearest else []
+        return {f"near miss {i}": matrix for i, matrix in enumerate(best + self._sources.nearest())}
 
     def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
         if self._field.exhausted:
@@ -97,7 +108,7 @@ class Race(Method):
                 self._admit_repair(outcome)
         self._field.free_memory()
         found.sort(key=lambda candidate: (-candidate.score, -candidate.space.order))
-        best = max([-self._nearest, *(candidate.score for candidate in found)])
+        best = max((own.score for own in (self._nearest, *found) if own), default=-math.inf)
         return Turn(1, moves, np.full(self._models, best), found)
 
     def _share(self, kind: str) -> float:
@@ -106,7 +117,7 @@ class Race(Method):
 
     def _jobs(self, work: float) -> list[_Job]:
         jobs: list[_Job] = []
-        kinds = [kind for kind in self._due if kind != "scouting" or not self._imposed]
+        kinds = list(self._due)
         while work > 0 and kinds:
             kind = min(kinds, key=lambda kind: self._due[kind])
             if job := self._job(kind, self._rng.getrandbits(31)):
@@ -122,19 +133,14 @@ class Race(Method):
 
     def _job(self, kind: str, seed: int) -> _Job | None:
         if kind == "scouting":
-            return _Job(
-                kind,
-                SCOUTING.cost_of_a_haul,
-                seed,
-                functools.partial(self._scout.draw, self._field.reached, seed),
-            )
+            draw = functools.partial(self._scout.draw, self._field.reached, seed)
+            return _Job(kind, SCOUTING.cost_of_a_haul, seed, draw)
         if kind == "deriving":
             derive = self._sources.next(seed)
-            return derive and _Job(kind, REPAIRING.cost, seed, derive)
+            return _Job(kind, REPAIRING.cost, seed, derive) if derive else None
         if trial := self._field.next(kind):
-            return _Job(
-                kind, trial.slice, trial.number, functools.partial(self._field.walk, trial, seed), trial
-            )
+            walk = functools.partial(self._field.walk, trial, seed)
+            return _Job(kind, trial.slice, trial.number, walk, trial)
         return None
 
     def _run(self, jobs: list[_Job]) -> list[Any]:
@@ -163,7 +169,8 @@ class Race(Method):
         assert trial.word is not None
         self._sources.add(trial)
         order, copies = min(trial.space.order, self._plan.orders[-1]), round(trial.copies)
-        if order < self._order or copies >= self._nearest:
+        if order < self._order or (self._nearest and -copies <= self._nearest.score):
             return []
-        self._nearest = copies or self._nearest
-        return [Candidate(-copies, replace(trial.space, order=order), trial.word)]
+        candidate = Candidate(-copies, replace(trial.space, order=order), trial.word)
+        self._nearest = candidate if copies else self._nearest
+        return [candidate]

@@ -57,9 +57,7 @@ class Sources:
         """The job that derives a space from the source whose turn it is."""
         if not self._sources:
             return None
-        source = min(
-            self._sources.values(), key=lambda own: self._distance(own) ** REPAIRING.greed * (1 + own.repairs)
-        )
+        source = min(self._sources.values(), key=lambda own: self._distance(own) * (1 + own.repairs))
         source.repairs += 1
         return functools.partial(self._derive, source, random.Random(seed))
 
@@ -83,9 +81,8 @@ class Sources:
             space = _without_worst(space, [ends[fault] for fault in faults], self._order, rng)
             work += spent
         elif space.order < self._order and not source.copies:
-            space = replace(
-                space, sound=space.order, frozen=rng.random() < REPAIRING.frozen and not self._rules.books
-            )
+            frozen = rng.random() < REPAIRING.frozen and not self._rules.books
+            space = replace(space, sound=space.order, frozen=frozen)
             if rng.random() < REPAIRING.stepwise:
                 order = min(order, space.order + int(np.bincount(orbits(space.symmetry.generators)).max()))
         while space.order < order:
@@ -132,7 +129,6 @@ def _with_twins(space: TiedSpace, order: int, rng: random.Random) -> TiedSpace:
     else:
         added, image = np.array([rng.randrange(n)]), np.append(image, n)
     source = np.concatenate([np.arange(n), added])
-    start = np.where(
-        source[:, None] == source, rng.randrange(space.colours), space.start[np.ix_(source, source)]
-    )
+    start = space.start[np.ix_(source, source)]
+    start[source[:, None] == source] = rng.randrange(space.colours)  # nothing reads the diagonal
     return replace(space, symmetry=of_permutation(image), start=start, order=0)

@@ -39,7 +39,7 @@ class Scout:
     def __init__(self, rules: Rules, orders: range):
         self._rules, self._orders, self._colours = rules, orders, rules.colours
         self._seen: set[Hashable] = set()
-        self.novelty = 1.0  # the share of recent draws that were new
+        self.novelty = 1.0  # the new spaces of recent hauls, as a share of a good one
 
     def circulants(self) -> Haul:
         """They hold so many records that they do not wait to be drawn."""
@@ -65,10 +65,9 @@ class Scout:
             self._seen.clear()
         new = {key: own for key, own in reversed(haul.entrants) if key not in self._seen}
         self._seen.update(haul.drawn, new)
-        share = len(new) / max(1, len(new), haul.work / SCOUTING.cost_of_a_space / 2)
-        self.novelty = max(
-            SCOUTING.least_novelty, self.novelty + SCOUTING.forgetting * (share - self.novelty)
-        )
+        share = len(new) / max(len(new), haul.work / SCOUTING.cost_of_a_space / 2, 1)
+        self.novelty += SCOUTING.forgetting * (share - self.novelty)
+        self.novelty = max(self.novelty, SCOUTING.least_novelty)
         return list(reversed(new.values()))
 
     def _order(self, reached: int, rng: random.Random) -> int:
@@ -94,17 +93,12 @@ class Scout:
     def _entrants(self, recipe: actions.Action | tuple[int, ...] | int) -> list[tuple[Hashable, Entrant]]:
         """One, or none if the space is empty or too large."""
         if isinstance(recipe, actions.Action):
-            space, sizes = (
-                TiedSpace(actions.symmetry_of(recipe), self._colours),
-                [b.size for b in recipe.blocks],
-            )
+            space = TiedSpace(actions.symmetry_of(recipe), self._colours)
             handicap = HANDICAPS.circulant if recipe == actions.cyclic(space.order) else 1.0
-            handicap *= HANDICAPS.uneven ** (len(set(sizes)) - 1)
+            handicap *= HANDICAPS.uneven ** (len({block.size for block in recipe.blocks}) - 1)
         elif isinstance(recipe, int):
-            space, handicap = (
-                TiedSpace(no_symmetry(recipe), self._colours, by_distance=True),
-                HANDICAPS.distances,
-            )
+            space = TiedSpace(no_symmetry(recipe), self._colours, by_distance=True)
+            handicap = HANDICAPS.distances
         else:
             space, handicap = TiedSpace(actions.within_cells(recipe), self._colours), 1.0
         ties, order = space.ties(), space.order

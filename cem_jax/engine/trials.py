@@ -45,7 +45,7 @@ class Trial:
 
     @property
     def exhausted(self) -> bool:
-        weighed = math.log(1 + self.moves / SCHEDULING.exhausted)
+        weighed = math.log(1 + (self.moves + self.lives) / SCHEDULING.exhausted)
         return weighed > self.length * math.log(self.space.colours)
 
 
@@ -86,18 +86,20 @@ class Field:
             handicap *= HANDICAPS.smaller * max(1, HANDICAPS.passed * (1 + self.reached - order))
         if trial.kind == "symmetric":
             bits = max(HANDICAPS.least_bits, trial.length * math.log2(trial.space.colours))
-            handicap *= (
-                trial.handicap * bits**HANDICAPS.bits * min(max(1, trial.best), BOLD.enough) ** HANDICAPS.best
-            )
-        elif trial.kind == "repair":
+            faults = min(max(1, trial.best), BOLD.enough)
+            handicap *= trial.handicap * bits**HANDICAPS.bits * faults**HANDICAPS.best
+        elif trial.kind == "repair":  # one that has yet to begin goes first
             handicap *= min(1 + trial.best, WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
         return (trial.work + trial.slice) * handicap
 
     def _queue(self, trial: Trial) -> None:
         queue = self._queues[trial.kind]
         heapq.heappush(queue, (self._place(trial), trial.number, trial))
-        if len(queue) > 2 * RACING.most_trials:
-            queue[:] = sorted(queue)[: RACING.most_trials]
+        most = RACING.most_trials
+        if trial.kind == "repair":
+            most = min(most, RACING.most_entries // trial.space.order**2)
+        if len(queue) > 2 * most:
+            queue[:] = sorted(queue)[:most]
 
     def walk(self, trial: Trial, seed: int) -> Report:
         """Safe on any thread, since a trial has one job at a time."""
@@ -109,40 +111,34 @@ class Field:
             walker = self._walkers[trial] = self._rules.walker(ties, word, style, seed, space.sound)
             before, moves = -RACING.cost_of_a_walker - RACING.cost_of_a_pair * len(ties.pairs), 0
         patience = RACING.patience * (1 + trial.length) ** RACING.patience_by_length
-        walker.walk(
-            trial.slice, int(patience * RACING.patience_a_life ** min(trial.lives, HANDICAPS.most_lives))
-        )
-        size = 0 if walker.ended else walker.size
-        return Report(
-            walker.work - before, walker.moves - moves, walker.best, walker.best_word.astype(np.uint8), size
-        )
+        patience *= RACING.patience_a_life ** min(trial.lives, HANDICAPS.most_lives)
+        walker.walk(trial.slice, int(patience))
+        word, size = walker.best_word.astype(np.uint8), 0 if walker.ended else walker.size
+        return Report(walker.work - before, walker.moves - moves, walker.best, word, size)
 
     def take(self, trial: Trial, report: Report | None) -> bool:
         """True if the trial has a new best word, or another witness."""
         if report is None:
             self._queue(trial)
             return False
-        trial.work, trial.moves, trial.lives = (
-            trial.work + report.work,
-            trial.moves + report.moves,
-            trial.lives + (not report.size),
-        )
+        trial.work += report.work
+        trial.moves += report.moves
         if improved := report.best < trial.best or not report.best:
             trial.best, trial.word = report.best, report.word
-        self._sizes[trial], self.reached = (
-            report.size,
-            max(self.reached, 0 if report.best else trial.space.order),
-        )
+        if not report.best:
+            self.reached = max(self.reached, trial.space.order)
+        self._sizes[trial] = report.size
         if not report.size:
+            trial.lives += 1
             self._drop_walker(trial)
         if trial.kind == "plain":
-            self.exhausted |= trial.exhausted or not trial.length
+            self.exhausted |= trial.exhausted
         if trial.kind == "plain" or not (trial.exhausted or (trial.kind == "repair" and trial.lives)):
             self._queue(trial)
         return improved
 
     def free_memory(self) -> None:
-        """Drops the walkers that have done the least. Their trials will start again."""
+        """Drops the walkers that have done the least for their size. Their trials will start again."""
         if sum(self._sizes.values()) > RACING.memory:
             trials = sorted(self._sizes, key=lambda trial: -trial.work / self._sizes[trial])
             for trial, total in zip(trials, list(itertools.accumulate(map(self._sizes.__getitem__, trials)))):

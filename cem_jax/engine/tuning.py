@@ -126,6 +126,7 @@ class Racing:
     patience_by_length: float = 1.5  # times this power of its orbits,
     patience_a_life: float = 4  # and this for each walker that gave up before it
     most_trials: int = 10_000  # of a kind; the last in the queue make way
+    most_entries: int = 50_000_000  # and in the matrices from which waiting repairs start
     memory: float = 5e8  # bytes of all walkers, at which some are dropped
     memory_kept: float = 4e8
     cost_of_a_job: float = 5e4
@@ -177,7 +178,6 @@ class Repairing:
     sources: int = 100  # near misses that are kept
     saved: int = 8  # of them, in a checkpoint
     checked_starts: int = 4  # graphs to start from that are checked, so as to be extended as witnesses
-    greed: float = 1  # the power of a source's copies by which it is tried less often
     missing_vertex: float = 15  # counts as so many copies
     no_symmetry: float = 0.5  # the share of repairs that keep none
     factors: int = 6  # of the random element whose symmetry the others keep

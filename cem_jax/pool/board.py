@@ -15,6 +15,7 @@ from cem_jax.pool.ties import Ties
 
 BLANK = -1  # the colour of an orbit that is not drawn
 LEAST_ALLOWANCE = 20_000  # work for one search
+_ONE, _WORD = np.uint64(1), np.uint64(64)  # an unsigned index needs no test of its sign
 
 
 class Forbidden(NamedTuple):
@@ -65,13 +66,9 @@ def _paint(board: Board, ties: Ties, orbit: int, colour: int) -> None:
     for own in (board.drawn[orbit], colour):
         for i in range(ties.start[orbit], ties.start[orbit + 1] if own != BLANK else 0):
             u, v = np.uint64(ties.pairs[i, 0]), np.uint64(ties.pairs[i, 1])
-            shade, six, one = (
-                np.uint64(ties.turned[np.uint64(ties.pairs[i, 2]), own]),
-                np.uint64(6),
-                np.uint64(1),
-            )
-            board.rows[shade, u, v >> six] ^= one << (v & np.uint64(63))
-            board.rows[shade, v, u >> six] ^= one << (u & np.uint64(63))
+            shade = np.uint64(ties.turned[np.uint64(ties.pairs[i, 2]), own])
+            board.rows[shade, u, v // _WORD] ^= _ONE << v % _WORD
+            board.rows[shade, v, u // _WORD] ^= _ONE << u % _WORD
     board.drawn[orbit] = colour
     board.tally[0].work += 4 * (ties.start[orbit + 1] - ties.start[orbit])
 
@@ -124,10 +121,8 @@ def _search(
             settled &= _learn(pool, board, ties, role, order, found, kept) and found < most and not ran_out
         elif ran_out and allowance < forbidden.longest[colour]:
             # Only a word that may be a witness is worth a longer search.
-            board.allowance[colour], settled = (
-                allowance + (0 if pool.sizes[0].broken else allowance // 4),
-                False,
-            )
+            board.allowance[colour] += 0 if pool.sizes[0].broken else allowance // 4
+            settled = False
     return settled
 
 

@@ -22,10 +22,10 @@ class Style(NamedTuple):
     wary: bool
     slack: int  # broken clauses with which a bold walker still sweeps
     enough: int  # broken clauses that end a sweep
-    kept: int  # clauses that one search adds,
+    gathered: int  # copies that one search looks for,
+    kept: int  # of whose clauses it adds the shortest so many
     tenure: int  # steps for which an orbit is tabu, at most
     decay: int  # all weights are halved once their mean has risen by so many sixteenths
-    gathered: int  # copies among which it chooses
     room: int  # clauses on one literal
 
 
@@ -68,13 +68,12 @@ class PoolWalker:
     ):
         colours = len(forbidden.order)
         self._forbidden, self._ties = forbidden, ties
-        self._pool, self._board = (
-            empty_pool(word, colours),
-            _blank_board(forbidden, ties, style.gathered, seed, sound, allowance),
-        )
+        self._pool = empty_pool(word, colours)
+        self._board = _blank_board(forbidden, ties, style.gathered, seed, sound, allowance)
         self._most_room = max(_LEAST_ROOM, min(style.room, _HOLDERS // (colours * len(word))))
         self._walker, self._tabu = np.zeros(1, WALKER), np.zeros(len(word), int)
-        self._walker[0] = (*style[: len(SETTINGS)], 0, UNKNOWN, 0, 0, 0)
+        self._walker[list(SETTINGS)] = tuple(getattr(style, name) for name in SETTINGS)
+        self._walker["best"] = UNKNOWN
         self.best_word = self._pool.word.copy()
         others = backtracking.patterns if forbidden.general.any() else backtracking.cliques
         words = self._board.rows.shape[-1]
@@ -93,10 +92,8 @@ class PoolWalker:
     def _make_room(self) -> bool:
         """The pool starts small, since most walks are short. False if it is full of broken clauses."""
         pool, before = self._pool, int(self._pool.sizes["clauses"][0])
-        pool.sizes["full"], self._board.tally["work"] = (
-            False,
-            self.work + _COST_OF_ROOM + 3 * len(pool.literals),
-        )
+        pool.sizes["full"] = False
+        self._board.tally["work"] += _COST_OF_ROOM + 3 * len(pool.literals)
         if pool.holders.shape[1] == self._most_room:
             call(forget, pool)
             self._jammed = pool.sizes["clauses"][0] == before

@@ -244,6 +244,8 @@ def _legend(action: Action) -> list[str]:
             f"An orbit of vertices is {number}, for {where}." if ranges else f"Vertex {start} is fixed."
         )
         start += block.size
+    if len({block for block in action.blocks if block.size > 1}) > 1:
+        lines.append("Where an orbit lacks a coordinate, it is 0.")
     maps = [f"{name} -> {name} + 1" for name in shifts]
     for layer, (automorphism, cycle, shift) in zip(layers, action.twists):
         rows = elements(action.moduli).take(automorphism, 1).tolist()
