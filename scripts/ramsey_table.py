@@ -38,6 +38,7 @@ CLASSICAL = {
     "K4,K4,K4": 127,
     "K4,K14": 147,
 }
+BRIEF_FROM = 132  # vertices. Such rows get less time, to keep the run short
 HARD = {"K5,K8": 100, "K4,K6": 35, "K3,K10": 39}
 OTHERS = [
     "--graphs=B19,B20 --n=78 --time_limit=60",
@@ -69,9 +70,9 @@ def classical() -> None:
 def _tier(tier: str) -> None:
     header("Graphs", "n", "Search, s", "Symmetry")
     rows, misses = [record for record in records() if record.tier == tier], []
-    for record in rows:
+    for record in sorted(rows, key=lambda record: record.lower):
         name, n = ",".join(record.graphs), record.lower - 1
-        result = cem_jax.search(avoid=name, n=n, time_limit=60, quiet=True)
+        result = cem_jax.search(avoid=name, n=n, time_limit=60 if n < BRIEF_FROM else 15, quiet=True)
         print(name, n, result.found, result.seconds, file=sys.stderr, flush=True)
         if result.found:
             row(name, n, f"{result.seconds:.2f}", result.structure["symmetry"])
@@ -83,7 +84,7 @@ def _tier(tier: str) -> None:
 def benchmark() -> None:
     """Large rows
 
-    The table's `benchmark` rows: seed 0, and 60 s each.
+    The table's `benchmark` rows: seed 0, and 60 s each, but only 15 s from 132 vertices on.
     """
     _tier("benchmark")
 

@@ -53,9 +53,7 @@ def walked(avoid, space, style, work):
     return walker, ties
 
 
-@pytest.mark.parametrize(
-    "style", [BOLD._replace(enough=50, slack=50, gathered=64), WARY], ids=["bold", "wary"]
-)
+@pytest.mark.parametrize("style", [BOLD._replace(enough=50, gathered=64), WARY], ids=["bold", "wary"])
 def test_a_walker_s_best_is_the_number_of_clauses_that_its_word_breaks(style):
     spaces = [TiedSpace(symmetry, 3) for symmetry in drawn(18, 40, [(0, 1)])]
     spaces += [TiedSpace(no_symmetry(18), 3, by_distance=True)]
@@ -111,6 +109,11 @@ def test_fingerprints_ignore_the_numbering_and_tell_groups_apart():
         prints.add(own := fingerprint(TiedSpace(symmetry, 2).ties()))
         assert own == fingerprint(TiedSpace(renamed, 2).ties())
     assert len(prints) > 30
+
+
+def test_groups_that_differ_only_in_the_orders_of_their_elements_are_both_tried():
+    groups = (actions.Action(own, (), (actions.Block(own, ()),)) for own in [(49,), (7, 7)])
+    assert len({fingerprint(TiedSpace(actions.symmetry_of(own), 2).ties()) for own in groups}) == 2
 
 
 def test_the_catalogue_holds_the_cubic_classes_of_the_field_of_16():

@@ -100,7 +100,7 @@ class Scout:
             space = TiedSpace(no_symmetry(recipe), self._colours, by_distance=True)
             handicap = HANDICAPS.distances
         else:
-            space, handicap = TiedSpace(actions.within_cells(recipe), self._colours), 1.0
+            space, handicap = TiedSpace(actions.within_cells(recipe), self._colours), HANDICAPS.cells
         ties, order = space.ties(), space.order
         new = entrant(space, ties)
         if not 0 < new.length <= SCOUTING.most_orbits or (ties.fixed.any() and not space.steady_colours):

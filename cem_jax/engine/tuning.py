@@ -144,11 +144,12 @@ class Handicaps:
     best_of_a_repair: float = 2
     life: float = 30  # for each walker that has given up there,
     most_lives: int = 8  # up to so many
-    circulant: float = 0.1
-    distances: float = 0.25  # whose words are twice as long as a circulant's
-    uneven: float = 3  # for each further size among its orbits of vertices
-    larger: float = 1.5  # the power of one more than the vertices that it has too many
-    smaller: float = 4  # if it has too few,
+    circulant: float = 0.025
+    cells: float = 16
+    distances: float = 0.5  # whose words are twice as long as a circulant's
+    uneven: float = 16  # for each further size among its orbits of vertices
+    larger: float = 3  # the power of one more than the vertices that it has too many
+    smaller: float = 16  # if it has too few,
     passed: float = 10  # and this for each that it has fewer than the largest colouring found, plus one
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
-from cem_jax.kernels.compiling import INTS, compiled
+from cem_jax.kernels.compiling import INTS, compiled, inlined
 from cem_jax.pool.backtracking import TABLE
 from cem_jax.pool.clauses import scramble
 
@@ -53,7 +53,7 @@ def _tie(
 
 _ORBITS, _PAIRS = types.int32[:, ::1], types.int16[:, ::1]
 _TIE = types.int64(TABLE, INTS, types.int64, _ORBITS, _PAIRS, _PAIRS, INTS, types.boolean[::1])
-_REFINE = types.none(_ORBITS, _PAIRS, INTS, _PAIRS, TABLE)
+_REFINE = types.none(_ORBITS, _PAIRS, INTS, INTS, _PAIRS, TABLE)
 
 
 def tie(generators: np.ndarray, turns: np.ndarray, turned: np.ndarray) -> Ties:
@@ -97,8 +97,27 @@ def tie_distances(n: int, colours: int) -> Ties:
     return Ties(orbit, pairs, start, np.zeros(n - 1, bool), np.arange(colours)[None].copy())
 
 
-def _refine(orbit: Any, pairs: Any, start: Any, counts: Any, marks: Any) -> None:
-    """Each row of `marks` gets a hash of the row before, over the triangles on a pair of each orbit."""
+@inlined
+def _root(parents: np.ndarray, vertex: int) -> int:
+    while parents[vertex] != vertex:
+        parents[vertex] = parents[parents[vertex]]
+        vertex = parents[vertex]
+    return vertex
+
+
+def _refine(orbit: Any, pairs: Any, start: Any, parents: Any, counts: Any, marks: Any) -> None:
+    """Each orbit's first mark takes in the edges of a forest that spans it, which shows its elements' order.
+
+    Each later row of `marks` is a hash of the row before, over the triangles on a pair of each orbit.
+    """
+    for own in range(len(start) - 1):
+        for vertex in range(len(orbit)):
+            parents[vertex] = vertex
+        for i in range(start[own], start[own + 1]):
+            one, other = _root(parents, np.int64(pairs[i, 0])), _root(parents, np.int64(pairs[i, 1]))
+            parents[one] = other
+            marks[0, own] += (one != other) << 20
+        marks[0, own] = scramble(marks[0, own])
     for step in range(1, len(marks)):
         for own in range(len(start) - 1):
             u, v, total = orbit[pairs[start[own], 0]], orbit[pairs[start[own], 1]], marks[step - 1, own]
@@ -118,6 +137,8 @@ def fingerprint(ties: Ties) -> int | None:
     if (count := len(ties.fixed)) > _COMPARED:
         return None
     marks, counts = np.empty((3, count), int), np.zeros((count + 1, count + 1), np.int16)
-    marks[0] = (2 * np.diff(ties.start) + ties.fixed) ** 2
-    compiled(_refine, _REFINE, False)(ties.orbit, ties.pairs, ties.start, counts, marks)
+    marks[0] = 2 * np.diff(ties.start) + ties.fixed
+    compiled(_refine, _REFINE, False)(
+        ties.orbit, ties.pairs, ties.start, np.empty(len(ties.orbit), int), counts, marks
+    )
     return int(marks[-1].sum())

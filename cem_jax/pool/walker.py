@@ -20,8 +20,7 @@ _COST_OF_ROOM = 20_000
 
 class Style(NamedTuple):
     wary: bool
-    slack: int  # broken clauses with which a bold walker still sweeps
-    enough: int  # broken clauses that end a sweep
+    enough: int  # broken clauses that end a sweep. A bold walker sweeps only with fewer
     gathered: int  # copies that one search looks for,
     kept: int  # of whose clauses it adds the shortest so many
     tenure: int  # steps for which an orbit is tabu, at most

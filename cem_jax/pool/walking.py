@@ -14,10 +14,10 @@ from cem_jax.pool.board import Board, Forbidden, draw_below, note, sweep
 from cem_jax.pool.clauses import Pool, recolour, scramble, weigh
 from cem_jax.pool.ties import Ties
 
-SETTINGS = ("wary", "slack", "enough", "kept", "tenure", "decay")  # see `Style`
-WALKER = np.dtype(
-    [(name, np.int64) for name in (*SETTINGS, "patience", "best", "progress", "moves", "raised")]
-)
+SETTINGS = ("wary", "enough", "kept", "tenure", "decay")  # see `Style`
+_COUNTS = ("patience", "best", "progress", "moves", "raised", "sweeps", "swept")
+WALKER = np.dtype([(name, np.int64) for name in SETTINGS + _COUNTS])
+_DEAR = 12_000  # the mean work of a sweep above which a bold walker does not look for near misses
 _LOOKED_AT = 160  # literals of broken clauses, among whose orbits a move is chosen
 
 
@@ -75,11 +75,14 @@ def walk(
     walker, sizes, tally = walkers[0], pool.sizes[0], board.tally[0]
     stop, last, old = tally.work + work, -1, 0
     while tally.work < stop:
-        misled = False
-        if walker.wary or sizes.broken <= min(walker.slack, walker.best - 1):
+        misled, enough = False, walker.enough
+        if not walker.wary:
+            enough = min(enough, walker.best) if walker.swept <= _DEAR * walker.sweeps else 1
+        if walker.wary or sizes.broken < enough:
             walker.progress = walker.progress if sizes.broken else sizes.step
-            added, enough = sizes.added, walker.enough if walker.wary else min(walker.enough, walker.best)
+            added, before = sizes.added, tally.work
             sweep(pool, board, ties, forbidden, (find_cliques, find_others), enough, walker.kept, stop)
+            walker.swept, walker.sweeps = walker.swept + tally.work - before, walker.sweeps + 1
             if not tally.pending and sizes.broken < walker.best:
                 walker.best, walker.progress = sizes.broken, sizes.step
                 for i in range(len(best_word)):
