@@ -27,7 +27,6 @@ FILES = {
     "petersen.g6": [nx.petersen_graph()],
     "many.g6": [nx.gnp_random_graph(12, 0.4, seed) for seed in range(2000)],
     "large.g6": [nx.connected_watts_strogatz_graph(600, 6, 0.2, seed=0)],
-    "paley.g6": [nx.Graph(nx.paley_graph(101))],
 }
 
 

@@ -62,7 +62,6 @@ TABLES = [
         [
             "laplacian --conj=41 --models=8",
             "laplacian --conj=refuted",
-            "ramsey --graphs=B7,B8 --n=30",
             f"conjecture {INDEX}",
             TRUE,
         ],
@@ -108,7 +107,8 @@ TABLES = [
         "Sustained rates",
         "Graphs a second over 2 s, the better of two runs.",
         [
-            *(f"{case}, method='{method}'" for case in RATES for method in ("cem", "local")),
+            *(f"{case}, method='{method}'" for case in RATES[:2] for method in ("cem", "local")),
+            *(f"{case}, method='cem'" for case in RATES[2:]),
             *(f"{case}, method='local'" for case in MORE_RATES),
         ],
     ),
@@ -159,7 +159,6 @@ TABLES = [
         "The networks join the hybrid only after several seconds, so below that it is `local`, and differences are\n"
         "noise. They help measurably on none of these cases; the hybrid keeps them for problems unlike these.",
         [
-            *(f"avoid='{pair}', n={n}" for pair, n in {"W5,W7": 14, "B4,B5": 18, "K2_5,K3_5": 20}.items()),
             *(f"conj={bound}, n=20" for bound in (17, 41, 66)),
         ],
     ),
@@ -170,10 +169,6 @@ TABLES = [
         [
             "laplacian --conj=proved --time_limit=0.5",
             "laplacian --conj=15 --n=90",
-            "ramsey --graphs=K2_5,K3_5 --n=21",
-            "ramsey --graphs=K3,K8 --n=27",
-            "ramsey --graphs=B12,B13 --n=50",
-            "ramsey --graphs=K3,J6 --time_limit=2",
             f"conjecture {INDEX} --n=19",
             f"conjecture {INDEX} --smallest --time_limit=20",
             "conjecture --claim='proximity + distance_eigenvalue(floor(2*diameter/3)) > 0' --space=trees --n=203"
@@ -191,19 +186,14 @@ TABLES = [
     Table(
         "calls",
         "`verify` and library calls",
-        "Seconds for the whole process. `many.g6` holds 2,000 graphs of 12 vertices, `large.g6` one of 600, and\n"
-        "`paley.g6` the Paley graph of order 101.",
+        "Seconds for the whole process. `many.g6` holds 2,000 graphs of 12 vertices, and `large.g6` one of 600.",
         [
             "verify --conj=50 petersen.g6",
             "verify --conj=50 many.g6",
             "verify --graphs=K4,K5 many.g6",
             "verify --claim='energy <= n' large.g6",
-            "verify --graphs=K6,K6 paley.g6",
-            "search(avoid='C4,K4', n=9)",
             "search(maximize=lambda a: (a @ a @ a).trace() - 9 * a.sum(), n=60, target=1)",
             "search(maximize=Function(nx.wiener_index, takes='networkx'), n=12, target=286)",
-            "search(avoid='K3,K5', n=11, witnesses=100)",
-            "sweep(avoid='B2,B4', n=12, seeds=range(30), out='run')",
             "jax.jit((loop := cross_entropy(conj=50, n=40)).step)(loop.init(jax.random.key(0)))",
             "verify(nx.grid_2d_graph(30, 30), claim='laplacian_eigenvalue(-2) * diameter >= 1')",
             "read_graphs('many.g6')",

@@ -42,10 +42,12 @@ BRIEF_FROM = 132  # vertices. Such rows get less time, to keep the run short
 HARD = {"K5,K8": 100, "K4,K6": 35, "K3,K10": 39}
 OTHERS = [
     "--graphs=B19,B20 --n=78 --time_limit=60",
-    "--graphs=K4,K10 --time_limit=30",
-    "--graphs=K7,K13 --n=512 --time_limit=40",
+    "--graphs=B4,B5 --n=18 --symmetry=none",
+    "--graphs=K3,K5 --n=11 --witnesses=100",
+    "--graphs=K4,K10 --time_limit=20",
+    "--graphs=K7,K13 --n=512 --time_limit=30",
     "--graphs=K30,K30 --n=512",
-    "--graphs=B63,B64 --n=512 --time_limit=10",
+    "--graphs=B63,B64 --n=512 --time_limit=5",
 ]
 
 
@@ -123,7 +125,7 @@ def hard() -> None:
 
 
 def others() -> None:
-    """Books, a climb, and 512 vertices
+    """Other commands, and 512 vertices
 
     Seed 0. A climb uses all its time.
     """
