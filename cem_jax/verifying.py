@@ -1,5 +1,6 @@
 """Checks graphs that were found anywhere, with the checks that a search applies to its own."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -83,13 +84,14 @@ def named_graphs(graphs: Any, problem: Problem) -> Iterator[Named]:
 def judge(
     problem: Problem, matrix: np.ndarray, names: Sequence[object], seconds: float = math.inf
 ) -> Verdict:
-    try:
-        with clock.running(seconds):
-            if isinstance(problem, ColouringProblem):
-                return _in_any_order(matrix, problem.patterns, names)
-            return check(problem, matrix)
-    except clock.Expired:
+    """With no limit of its own, it obeys the clock of any search that it is called from."""
+    if seconds < math.inf:
+        with clock.running(seconds), contextlib.suppress(clock.Expired):
+            return judge(problem, matrix, names)
         return OUT_OF_TIME
+    if isinstance(problem, ColouringProblem):
+        return _in_any_order(matrix, problem.patterns, names)
+    return check(problem, matrix)
 
 
 def _in_any_order(matrix: np.ndarray, patterns: tuple[Pattern, ...], names: Sequence[object]) -> Verdict:

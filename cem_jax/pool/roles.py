@@ -9,6 +9,8 @@ import itertools
 
 import numpy as np
 
+from cem_jax import clock
+
 
 def missing_edges(adjacency: np.ndarray) -> int:
     return int((~adjacency).sum() - len(adjacency)) // 2
@@ -25,7 +27,7 @@ def roles(adjacency: np.ndarray) -> list[np.ndarray]:
     """Every edge of the pattern, in either direction, is like the first of one of these."""
     twin = _least_twins(adjacency)
     arcs = {(twin[u], twin[v]): (int(u), int(v)) for u, v in np.argwhere(adjacency)}
-    tables = (_table(adjacency, twin, arc) for arc in arcs.values())
+    tables = (_table(adjacency, _in_order(adjacency, twin, arc)) for arc in arcs.values())
     return list({table.tobytes(): table for table in tables}.values())
 
 
@@ -35,19 +37,30 @@ def _least_twins(adjacency: np.ndarray) -> list[int]:
     return (differences == 0).argmax(1).tolist()
 
 
-def _table(adjacency: np.ndarray, twin: list[int], arc: tuple[int, int]) -> np.ndarray:
-    waiting = [[v for v in range(len(twin)) if twin[v] == own and v not in arc] for own in set(twin)]
-    waiting, classes = list(filter(None, waiting)), [[arc[0]], [arc[1]]]
+def _in_order(adjacency: np.ndarray, twin: list[int], arc: tuple[int, int]) -> list[list[int]]:
+    """The classes of twins. Each has the most edges to those before it, and among equals to the latest.
 
-    def urgency(twins: list[int]) -> tuple:
-        """Independent twins multiply the ways, so the largest class of them is best left to the end."""
-        joined = adjacency[twins[0], [*itertools.chain(*classes)]].tolist()
-        leaves = 0 if adjacency[twins[0], twins[-1]] else len(twins)
-        return -leaves * (leaves > 1), sum(joined), adjacency[twins[0]].sum(), joined[::-1]
+    Independent twins multiply the ways, so they go last, and the largest class of them last of all.
+    """
+    waiting: dict[int, list[int]] = {}
+    for vertex in sorted(set(range(len(twin))) - set(arc)):
+        waiting.setdefault(twin[vertex], []).append(vertex)
+    degrees, joined, recent = adjacency.sum(1), np.zeros(len(twin)), np.zeros(len(twin))
+    leaves = np.zeros(len(twin))
+    for twins in waiting.values():
+        leaves[twins] = len(twins) * (len(twins) > 1 and not adjacency[twins[0], twins[1]])
+    classes, firsts = [[arc[0]], [arc[1]]], [twins[0] for twins in waiting.values()]
+    latest = list(arc)
+    while firsts:
+        for vertex in latest:
+            joined, recent = joined + adjacency[vertex], recent / 2 + adjacency[vertex]
+        keys = (-recent[firsts], -degrees[firsts], -joined[firsts], leaves[firsts])
+        classes.append(latest := waiting[twin[firsts.pop(np.lexsort(keys)[0])]])
+    return classes
 
-    while waiting:
-        classes.append(max(waiting, key=urgency))
-        waiting.remove(classes[-1])
+
+def _table(adjacency: np.ndarray, classes: list[list[int]]) -> np.ndarray:
+    clock.poll()
     placed = [*itertools.chain(*classes)]
     table, start = np.tril(adjacency[np.ix_(placed, placed)]).astype(np.int64), 0
     for twins in classes:
