@@ -221,6 +221,11 @@ def test_a_resumed_race_goes_on_from_its_nearest_miss(tmp_path):
     assert search(**options, generations=11, resume=True).rank >= first.rank
 
 
+def test_all_the_colourings_of_an_order_are_collected():
+    """There are 12 on 12 vertices, by McKay's list of Ramsey graphs."""
+    assert len(search(avoid="K3,K5", n=12, witnesses=12).witnesses) == 12
+
+
 def test_a_race_that_must_drop_walkers_still_finds(tune):
     tune(RACING, memory=3e5, memory_kept=2e5)
     assert search(avoid="K4,K6", n=33).found

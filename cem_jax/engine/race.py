@@ -56,7 +56,7 @@ class Race(Method):
         self._field, self._scout = Field(rules, plan.orders), Scout(rules, plan.orders)
         self._sources = repair.Sources(rules, self._order)
         self._due = dict.fromkeys(RACING.shares, 0.0)  # the kind for which this is least gets the next job
-        self._work = 0.0
+        self._work, self._collecting = 0.0, False
         self._nearest: Candidate | None = None  # of the misses
         if imposed:
             del self._due["scouting"]
@@ -65,7 +65,7 @@ class Race(Method):
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
         self._rng, colours = random.Random(f"{self._seed} {generation}"), self._rules.colours
-        plain = TiedSpace(self._imposed or no_symmetry(self._order), colours)
+        plain = self._plain = TiedSpace(self._imposed or no_symmetry(self._order), colours)
         starts = [*self._plan.starts, *_near_misses(saved, colours)]
         fitting = [start for start in starts if len(start) == self._order and keeps(plain.symmetry, start)]
         walkers = self._models if self._imposed else int(self._rules.suits(math.comb(self._order, 2)))
@@ -92,6 +92,8 @@ class Race(Method):
     def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
         if self._field.exhausted:
             return None
+        if self._field.reached >= self._order and not self._collecting:
+            self._collect()
         work = np.clip(RACING.turn_growth * self._work / self._models, *RACING.turn) * self._models
         jobs = sorted(self._jobs(work), key=lambda job: -job.work)
         found, moves = [], 0
@@ -111,8 +113,18 @@ class Race(Method):
         best = max((own.score for own in (self._nearest, *found) if own), default=-math.inf)
         return Turn(1, moves, np.full(self._models, best), found)
 
+    def _collect(self) -> None:
+        """A witness has not ended the search, so more are wanted. Most colourings have no symmetry."""
+        self._collecting = True
+        if self._imposed or self._rules.suits(math.comb(self._order, 2)):
+            plain = entrant(self._plain)
+            for _ in range(RACING.collectors * self._models):
+                self._field.enter("plain", plain, wary=True)
+
     def _share(self, kind: str) -> float:
-        """Once the catalogue seldom gives anything new, scouting gets less."""
+        """Scouting gets less once it seldom brings anything new."""
+        if kind == "plain" and self._collecting:
+            return RACING.collecting
         return RACING.shares[kind] * (math.sqrt(self._scout.novelty) if kind == "scouting" else 1)
 
     def _jobs(self, work: float) -> list[_Job]:

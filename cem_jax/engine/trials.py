@@ -127,6 +127,7 @@ class Field:
             trial.best, trial.word = report.best, report.word
         if not report.best:
             self.reached = max(self.reached, trial.space.order)
+            trial.work *= trial.kind != "plain"  # its next walk may be as short
         self._sizes[trial] = report.size
         if not report.size:
             trial.lives += 1

@@ -114,6 +114,8 @@ class Shrinking:
 @dataclass(frozen=True)
 class Racing:
     shares: ClassVar = {"symmetric": 0.55, "scouting": 0.35, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
+    collecting: float = 3  # the plain space's share once more witnesses are wanted,
+    collectors: int = 8  # and its walkers for each model
     wary_from: int = 100  # orbits, from which a walker in a space of the catalogue is wary
     savings: float = 1e8  # the work of the whole race for which a kind's share is kept while it has no job
     turn: tuple[float, float] = (5e5, 2.5e7)  # the range of a turn's work for each model,
