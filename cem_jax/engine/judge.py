@@ -52,9 +52,8 @@ class Judge:
             if not self._is_a_tie_to_check(score, threshold):
                 return None
         matrix = space.graph(word)
-        if (
-            key := hashlib.blake2b(matrix.astype(np.uint8).tobytes(), digest_size=16).digest()
-        ) in self._checked:
+        key = hashlib.blake2b(matrix.astype(np.uint8).tobytes(), digest_size=16).digest()
+        if key in self._checked:
             return None
         if len(self._checked) > _REMEMBERED:
             self._checked.clear()

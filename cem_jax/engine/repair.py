@@ -1,7 +1,6 @@
 """From a near miss, or a colouring that is too small, to a start of the wanted order with less symmetry."""
 
 import functools
-import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from cem_jax.engine.scouting import Entrant, entrant
 from cem_jax.engine.trials import Trial
 from cem_jax.engine.tuning import REPAIRING
 from cem_jax.pool.rules import Rules
-from cem_jax.spaces.symmetry import Symmetry, no_symmetry, of_permutation, orbits
+from cem_jax.spaces.symmetry import Symmetry, no_symmetry, of_permutation, orbits, period, power
 from cem_jax.spaces.tied import TiedSpace
 
 
@@ -71,7 +70,7 @@ class Sources:
         old, order, work = source.space, self._order, REPAIRING.cost
         origin = old.origin or f"a colouring of {old.order} vertices with {old.described}"
         symmetry = _subgroup(old.symmetry, rng)
-        if not self._rules.suits(len(TiedSpace(symmetry, old.colours).ties().fixed)):
+        if self._rules.books and not self._rules.suits(len(TiedSpace(symmetry, old.colours).ties().fixed)):
             return Derived(work, None)
         space = TiedSpace(symmetry, old.colours, start=old.matrix(source.word), origin=origin)
         if space.order > self._order:
@@ -95,13 +94,13 @@ def _subgroup(symmetry: Symmetry, rng: random.Random) -> Symmetry:
     n, images = symmetry.order, symmetry.generators
     if rng.random() < REPAIRING.no_symmetry or symmetry.cycle:
         return no_symmetry(n)
-    image = power = np.arange(n)
+    image = np.arange(n)
     for _ in range(rng.randint(1, REPAIRING.factors)):
         image = images[rng.randrange(len(images))][image]
-    period = math.lcm(*np.unique(orbits(image[None]), return_counts=True)[1].tolist())
-    for _ in range(rng.choice([d for d in range(1, min(period, n)) if period % d == 0] or [0])):
-        power = image[power]
-    return of_permutation(power)
+    steps = period(image)
+    return of_permutation(
+        power(image, rng.choice([d for d in range(1, min(steps, n)) if steps % d == 0] or [0]))
+    )
 
 
 def _without_worst(space: TiedSpace, copies: list[np.ndarray], order: int, rng: random.Random) -> TiedSpace:

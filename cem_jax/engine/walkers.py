@@ -84,13 +84,13 @@ class Walkers:
                 words[:, anew[0]], self.from_offer[anew[0]], self.offered = self.offered, True, None
 
 
-def pack(models: list[Walkers], memory: int | None = None) -> tuple[Any, Positions]:
+def pack(models: list[Walkers], memory: int) -> tuple[Any, Positions]:
     """The tables and the positions of all models, with a leading model axis and one length of word.
 
-    The memory is padded to this many rows, or else to that length.
+    The memory is padded to this many rows.
     """
     capacity = max(walkers.space.capacity for walkers in models)
-    lengths = (capacity, capacity, len(models[0]), memory or capacity)
+    lengths = (capacity, capacity, len(models[0]), memory)
     padded = [Positions(*map(pad, walkers.positions, lengths)) for walkers in models]
     return stack([walkers.space.tables(capacity) for walkers in models]), stack(padded)
 

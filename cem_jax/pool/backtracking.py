@@ -63,11 +63,8 @@ def cliques(words: int) -> Any:
                     if size == order:
                         break
                     if spare in every:  # of the copies in a K_k, the one that outlasts a change to uv
-                        copies[number, min(1, size - 2)], copies[number, size], limits[SKIPPED] = (
-                            spare,
-                            v,
-                            True,
-                        )
+                        copies[number, min(1, size - 2)], copies[number, size] = spare, v
+                        limits[SKIPPED] = True
                 work -= size * words
             elif len(candidates) >= missing:
                 # A clique has a vertex outside any `missing - 1` independent sets.
@@ -76,10 +73,8 @@ def cliques(words: int) -> Any:
                     free = branches
                     while free:
                         vertex = first(free)
-                        free, branches = (
-                            without(free - load(rows, vertex, words), vertex),
-                            without(branches, vertex),
-                        )
+                        free = without(free - load(rows, vertex, words), vertex)
+                        branches = without(branches, vertex)
                         work -= 1 + words
             while not branches and depth > 2:
                 depth -= 1

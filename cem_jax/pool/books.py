@@ -15,10 +15,7 @@ from cem_jax.pool.ties import Ties
 
 MOST_ORBITS = 2048
 _LANES = 16  # the moves are padded to a multiple of this
-_TENURE = (
-    0.02,
-    0.15,
-)  # the range of the share of the orbits that are tabu, from which each walker draws its own
+_TENURE = (0.02, 0.15)  # each walker draws the share of its orbits that are tabu from this range
 _LEAST_TENURE = 3
 _TALLY = np.dtype([(name, np.int64) for name in ("step", "progress", "best", "work", "tenure", "random")])
 
@@ -29,9 +26,7 @@ class _Counts(NamedTuple):
     change: Any  # [Q, L, L] int16
     after: Any  # [Q, L] int16: the faults of a colour if each orbit joined or left it
     corners: Any  # [2, L, N] the orbits of the two sides of each triangle on an orbit's first pair
-    triangles: (
-        Any  # [.., 2] for each orbit, the triangles that it is one side of: the base and the other side
-    )
+    triangles: Any  # [.., 2] for each orbit, the base and the other side of each triangle that it is in
     start: Any  # [L + 1] of each orbit among them
     spine: Any  # [Q] whether the pattern is a book
     tabu: Any  # [L] the step until which

@@ -129,13 +129,8 @@ def add(pool: Pool, literals: np.ndarray, count: int) -> None:
         pool.holders[literal, pool.held[literal]] = clause
         pool.held[literal] += 1
     record, pool.state[clause], pool.broken[sizes.broken] = pool.clauses[clause], 0, clause
-    record.start, record.stop, record.weight, record.place, record.hash = (
-        start,
-        start + count,
-        1,
-        sizes.broken,
-        total,
-    )
+    record.start, record.stop = start, start + count
+    record.weight, record.place, record.hash = 1, sizes.broken, total
     sizes.clauses, sizes.broken, sizes.added = clause + 1, sizes.broken + 1, sizes.added + 1
     _credit(pool, clause, record.weight)
 

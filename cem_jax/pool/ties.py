@@ -9,7 +9,7 @@ from cem_jax.kernels.compiling import INTS, compiled, inlined
 from cem_jax.pool.backtracking import TABLE
 from cem_jax.pool.clauses import scramble
 
-_COMPARED = 1024  # orbits, above which two spaces are never taken to be the same
+_COMPARED = 1024  # orbits, above which no fingerprint is taken
 
 
 class Ties(NamedTuple):

@@ -14,7 +14,7 @@ def _set(members: Iterable[int]) -> str:
 
 
 def _colours(matrix: np.ndarray) -> list[int]:
-    """All but the commonest, which takes what is left."""
+    """The commonest last, since it takes what is left."""
     return np.argsort(np.bincount(matrix[np.triu_indices(len(matrix), 1)]), kind="stable").tolist()
 
 
@@ -46,7 +46,7 @@ def by_symmetry(matrix: np.ndarray, symmetry: Symmetry) -> list[str]:
     leaders = [part[0] for part in in_cyclic_order(symmetry)]
     if len(leaders) > min(_MOST_ORBITS, n - 1):
         return []
-    lines = list(symmetry.recipe.legend()) if symmetry.recipe else _in_cycles(symmetry)
+    lines = symmetry.recipe.legend() if symmetry.recipe else _in_cycles(symmetry)
     for vertex in leaders:
         for colour in sorted(colours[:-1]):
             joined = [other for other in np.flatnonzero(matrix[vertex] == colour).tolist() if other != vertex]

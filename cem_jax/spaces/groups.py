@@ -13,12 +13,12 @@ _TRIES = 300  # in a row without a new action, after which there are taken to be
 
 def group_actions(order: int, rng: np.random.Generator) -> Iterator[Symmetry]:
     """Actions that differ in their name or their orbits on pairs, and are not mere cycle types."""
-    seen: set[Hashable] = {None}
+    seen: set[Hashable] = set()
     failures, source = 0, random.Random(int(rng.integers(2**32)))
     while failures < _TRIES:
         failures += 1
         action = actions.draw_action(order, source)
-        if action in seen or not action or len(action.moduli) + len(action.twists) == 1:
+        if not action or action in seen or len(action.moduli) + len(action.twists) == 1:
             continue
         symmetry = actions.symmetry_of(action)
         pairs = pair_orbits(symmetry.generators)

@@ -49,9 +49,8 @@ def orbits(generators: np.ndarray) -> np.ndarray:
 def pair_orbits(generators: np.ndarray) -> np.ndarray:
     """[n, n]: the least `n * i + j` in the orbit of each ordered pair."""
     n = generators.shape[1]
-    return orbits((generators[:, :, None] * n + generators[:, None]).reshape(len(generators), -1)).reshape(
-        n, n
-    )
+    on_pairs = generators[:, :, None] * n + generators[:, None]
+    return orbits(on_pairs.reshape(len(generators), -1)).reshape(n, n)
 
 
 def keeps(symmetry: Symmetry, matrix: np.ndarray) -> bool:
@@ -137,15 +136,23 @@ def subgroups(symmetry: Symmetry) -> list[Symmetry]:
     if len(generators) > 1:
         smaller = list(generators)
     else:
-        period = math.lcm(*Counter(orbits(generators)).values())
-        primes = [p for p in range(2, order + 1) if period % p == 0 and all(p % d for d in range(2, p))]
-        smaller = [_power(generators[0], prime) for prime in primes]
+        steps = period(generators[0])
+        primes = [p for p in range(2, order + 1) if steps % p == 0 and all(p % d for d in range(2, p))]
+        smaller = [power(generators[0], prime) for prime in primes]
     smaller = [image for image in smaller if len(generators) == 1 or (image != np.arange(order)).any()]
     return list(map(of_permutation, smaller))
 
 
-def _power(image: np.ndarray, exponent: int) -> np.ndarray:
-    return image if exponent == 1 else image[_power(image, exponent - 1)]
+def period(image: np.ndarray) -> int:
+    """The least power of a permutation that is the identity."""
+    return math.lcm(*Counter(orbits(image[None])).values())
+
+
+def power(image: np.ndarray, exponent: int) -> np.ndarray:
+    result = np.arange(len(image))
+    for _ in range(exponent):
+        result = image[result]
+    return result
 
 
 def in_cyclic_order(symmetry: Symmetry) -> list[list[int]]:
