@@ -87,6 +87,14 @@ def _orders(value: Any) -> str:
     return as_text(range(numbers[0], numbers[-1] + 1))
 
 
+def _sides(value: Any) -> tuple[int, int]:
+    sizes = value.split(",") if isinstance(value, str) else np.atleast_1d(value).tolist()
+    if len(sizes) != 2:
+        raise ValueError("two sizes, such as 16,23")
+    one, other = map(number(1, limits.CHECKED_ORDER, whole=True), sizes)
+    return one, other
+
+
 def _symmetry(value: Any) -> Symmetry:
     if value is None or isinstance(value, str):
         return "none" if value is None else value.strip()
@@ -135,7 +143,15 @@ class ProblemOptions(Options):
     space: str = option(
         "auto", one_of(*SPACES), "auto, graphs, trees, bipartite, quotients, templates or digraphs."
     )
+    sides: Any = option(None, _sides, "The sizes of the two sides of a bipartite graph, such as 16,23.")
     invariants: Invariants = option(None, _invariants)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sides and self.space not in ("auto", "bipartite"):
+            raise InputError("--sides goes with --space=bipartite.")
+        if self.sides:
+            object.__setattr__(self, "space", "bipartite")
 
     @property
     def kind(self) -> str:
@@ -162,19 +178,21 @@ class ProblemOptions(Options):
                 raise InputError(
                     "The Laplacian bounds are about connected graphs; state a variant with --claim."
                 )
-            return [_bound(number, self.kind) for number in parse_bounds(subject)]
+            return [_bound(number, self.kind, self.sides) for number in parse_bounds(subject)]
         return [self._parse(role, subject)]
 
     def _parse(self, role: str, subject: str | Function, hypotheses: Iterable[str] = ()) -> GraphProblem:
         target = None if self.target is None else str(self.target)
         constraints = (*hypotheses, *self.subject_to)
-        return parse_problem(role, subject, constraints, target, self.connected, self.kind, self.functions)
+        stated = (role, subject, constraints, target, self.connected, self.kind)
+        return parse_problem(*stated, self.functions, self.sides)
 
 
-def _bound(number: int, kind: str) -> GraphProblem:
+def _bound(number: int, kind: str, sides: tuple[int, int] | None) -> GraphProblem:
     bound = bounds()[number]
     note = f"Bound {number}: {bound.claim}" + _NOTES.get(bound.status, "").format(bound.source)
-    return replace(parse_problem("claim", bound.claim, kind=kind), name=f"laplacian:{number}", note=note)
+    problem = parse_problem("claim", bound.claim, kind=kind, sides=sides)
+    return replace(problem, name=f"laplacian:{number}", note=note)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,6 +204,13 @@ class PlanOptions(ProblemOptions):
     )
     symmetry: Symmetry = option("auto", _symmetry, "auto, none, or a cycle type such as 3x9 or 2x6+1x3.")
     smallest: bool = option(False, boolean, "After a counterexample, look for one with fewer vertices.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sides and self.n not in (None, order := str(sum(self.sides))):
+            raise InputError(f"Those --sides make {order} vertices; leave --n out.")
+        if self.sides:
+            object.__setattr__(self, "n", str(sum(self.sides)))
 
     def orders(self, limit: int) -> range | None:
         if self.n is None:

@@ -15,13 +15,15 @@ import networkx as nx
 import numpy as np
 
 from cem_jax.checks.verdict import Verdict
-from cem_jax.drawing.pictures import draw_graph, plot_history
+from cem_jax.drawing import plots, portraits
 from cem_jax.functions import as_networkx
 from cem_jax.history import History
 from cem_jax.notation.graph6 import from_graph6, to_graph6
 from cem_jax.notation.latex import latex_matrix
+from cem_jax.notation.typesetting import Typeset
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _PLAIN = ("problem", "seed", "method", "seconds", "compile_seconds", "generations", "evaluations", "reason")
@@ -65,6 +67,7 @@ class Result:
     history: History = field(default_factory=History.empty)
     claim: str = ""  # its text, where `problem` is its id in a file of claims
     invariants: dict[str, float | None] = field(default_factory=dict)  # the user's own, on this graph
+    typeset: Typeset | None = None  # the problem; a line of results.jsonl does not hold it
 
     @property
     def key(self) -> Key:
@@ -130,18 +133,11 @@ class Result:
             return f"{self.problem}: nothing found"
         return self.verdict.statement if self.colours else f"{self.problem}: {self.verdict.statement}"
 
-    def draw(self) -> "Figure":
-        title = self.headline if self.found else f"{self.headline}; the best graph"
-        title += f" ({self.description})" if self.description else ""
-        parts = self.structure.get("parts")
-        return draw_graph(
-            self.matrix, colouring=self.colours > 0, parts=parts, title=title, directed=self.directed
-        )
+    def draw(self, ax: "Axes | None" = None, layout: Any = "auto") -> "Figure":
+        return portraits.draw(self, ax, layout)
 
     def plot_history(self) -> "Figure":
-        return plot_history(
-            self.history.generations, self.history.scores, f"{self.problem}, seed {self.seed}"
-        )
+        return plots.plot_history([self])
 
     def to_json(self) -> dict[str, Any]:
         line = {name: getattr(self, name) for name in _PLAIN} | {"n": self.n, "found": self.found}

@@ -25,6 +25,7 @@ from cem_jax.functions import Function, as_float, call
 from cem_jax.history import History
 from cem_jax.notation import vocabulary
 from cem_jax.notation.records import ColouringProblem, Comparison, GraphProblem, Own, Problem
+from cem_jax.notation.typesetting import typeset
 from cem_jax.options import SweepOptions
 from cem_jax.progress import Progress
 from cem_jax.results import Key, Result, pack
@@ -236,7 +237,8 @@ class Run:
             return Saved(None, kept, None)
         if earlier is None or (kept and not earlier.found):  # killed between a witness and its result
             return Saved(None, kept, checkpoint)
-        return Saved(replace(earlier, witnesses=tuple(kept)), kept, checkpoint)
+        shown = [replace(saved, typeset=typeset(problem)) for saved in (*kept, earlier)]
+        return Saved(replace(shown.pop(), witnesses=tuple(shown)), kept, checkpoint)
 
     def _refusal(self, what: str, old: float | None, new: float | None) -> InputError:
         assert self._folder
@@ -257,7 +259,9 @@ class Run:
         facts = (problem.name, task.seed, self._options.method, colours, directed)
         graph = (pack(finding.matrix), verdict, finding.structure, finding.score)
         own = _own_values(problem, finding.matrix)
-        return Result(*facts, *graph, *finding.effort, claim=task.claim, invariants=own)
+        return Result(
+            *facts, *graph, *finding.effort, claim=task.claim, invariants=own, typeset=typeset(problem)
+        )
 
 
 @contextlib.contextmanager

@@ -35,6 +35,7 @@ def verify(
     target: str | float | None = None,
     connected: bool | None = None,
     space: str = "auto",
+    sides: str | Sequence[int] | None = None,
     directed: bool = False,
     invariants: Invariants = None,
     time_limit: float | None = None,

@@ -15,7 +15,7 @@ from cem_jax.options import SweepOptions
 from experiments import option_flags
 
 _NAMES = """
-    models seeds n method space symmetry generations time_limit stop_on_find smallest witnesses start
+    models seeds n method space sides symmetry generations time_limit stop_on_find smallest witnesses start
     out resume pictures tensorboard
 """
 _NETWORK_NAMES = """

@@ -27,7 +27,7 @@ _GRAPHS = flags.DEFINE_string("graphs", None, "The graph that each colour avoids
 _CONJ = flags.DEFINE_string("conj", None, "The number of a Laplacian bound to refute.")
 _DIRECTED = flags.DEFINE_bool("directed", False, "Read digraphs: entry [i, j] is an arc from i to j.")
 _TIME_LIMIT = flags.DEFINE_string("time_limit", None, "The most seconds for one graph, compilation aside.")
-_OPTIONS = option_flags.define(ProblemOptions, [*option_flags.STATING, "space"])
+_OPTIONS = option_flags.define(ProblemOptions, [*option_flags.STATING, "space", "sides"])
 
 
 def main(argv: list[str]) -> int:

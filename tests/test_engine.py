@@ -1,4 +1,4 @@
-"""Each walk, the scheduler and the hybrid, on their own."""
+"""Each walk and the scheduler, on their own."""
 
 import math
 from dataclasses import replace
@@ -8,13 +8,11 @@ import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax import backend, noise
+from cem_jax import noise
 from cem_jax.api import make_plans
-from cem_jax.engine.hybrid import Hybrid
-from cem_jax.engine.networks import Networks
 from cem_jax.engine.protocols import Patience
 from cem_jax.engine.scheduler import Scheduler
-from cem_jax.engine.tuning import FUSING, HYBRID, RESTARTS
+from cem_jax.engine.tuning import FUSING, RESTARTS
 from cem_jax.engine.walkers import Walkers
 from cem_jax.options import SweepOptions
 
@@ -112,31 +110,3 @@ def test_every_order_and_space_gets_a_turn_early(work):
     scheduler = Scheduler(plan.families(plan.orders, np.random.default_rng(0), Patience(0)), False)
     tried = {trial.space.name for _ in range(50) for trial in scheduler.next(8, work)}
     assert {f"{kind} n={n}" for kind in ("graphs", "trees") for n in range(5, 19)} <= tried
-
-
-@backend.without_accelerator()  # as the hybrid runs
-def test_the_hybrids_networks_take_turns_start_walkers_and_restart(tune, monkeypatch):
-    tune(HYBRID, head_start=0, patience=3, least_share=0.5, first_share=0.5)
-    tune(RESTARTS, patience=1, from_best=0)
-    restarted, restart = [], Networks.restart
-    monkeypatch.setattr(Networks, "restart", lambda *a: (restarted.append(a[1].sum()), restart(*a)))
-    plan, options = planned(maximize="wiener", n=7, space="graphs", symmetry="none", hidden=[4])
-    hybrid = Hybrid(plan, options, 0)
-    hybrid.init(0, {})
-    turns, offers_taken = [], 0
-    for _ in range(20):
-        turns.append(hybrid.step(50, math.inf, stop=False))
-        (trial,) = hybrid._local.scheduler.trials
-        offers_taken += sum(walkers.from_offer.sum() for walkers in trial.walkers)
-    by_networks = [turn for turn in turns if not math.isnan(turn.diversity)]
-    assert 0 < len(by_networks) < len(turns) and sum(restarted) > 0 and offers_taken > 0
-    for score, space, word in (candidate for turn in turns for candidate in turn.candidates):
-        assert score == nx.wiener_index(nx.from_numpy_array(space.graph(word)))
-
-
-def test_the_bounds_of_a_sweep_share_a_compiled_loop_and_keep_their_own_scores():
-    options = {"n": 11, "space": "graphs", "symmetry": "none", "stop_on_find": False, "generations": 2}
-    results = cem_jax.sweep(conj="1,41,44", **options, models=2, quiet=True)
-    assert [result.compile_seconds for result in results[1:]] == [0, 0]
-    for result in results:
-        assert result.rank == pytest.approx(result.score, abs=1e-4)

@@ -17,10 +17,9 @@ import cem_jax
 from cem_jax import Function, InputError, backend, clock, noise, programs
 from cem_jax.api import make_plans
 from cem_jax.engine.networks import Networks
-from cem_jax.engine.tuning import ACCELERATOR, HYBRID, NETWORKS
+from cem_jax.engine.tuning import ACCELERATOR, NETWORKS
 from cem_jax.files import storage
 from cem_jax.options import LoopOptions
-from cem_jax.plans.graph_spaces import SHARES
 
 
 def search(**options):
@@ -221,11 +220,3 @@ def test_natural_options_work(options):
 def test_other_options_are_refused_before_the_search(options):
     with pytest.raises(InputError):
         search(**options, n=5)
-
-
-def test_a_policy_for_graphs_sits_out_while_trees_lead(tune):
-    tune(HYBRID, head_start=0)
-    tune(SHARES, trees=(100, 0), graphs=(0.01, 30), bipartite=(0.01, 30))
-    assert not search(
-        claim="n > 0", n=9, space="auto", symmetry="none", policy=nn.Dense(2), generations=9
-    ).found

@@ -11,7 +11,7 @@ import pytest
 
 import cem_jax
 from cem_jax.engine.race import _near_misses
-from cem_jax.engine.tuning import RACING
+from cem_jax.engine.race_tuning import RACING
 from cem_jax.notation.patterns import parse_patterns
 from cem_jax.pool.rules import BOLD, WARY
 from cem_jax.pool.ties import fingerprint

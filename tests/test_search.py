@@ -203,7 +203,7 @@ def test_refusals(options, message):
 def test_a_long_history_stays_small_and_even():
     history = History(np.zeros(0, int), np.zeros((0, 100), np.float32))
     for generation in range(1, 20_001):
-        history.add(generation, np.full(100, math.log(generation)))
+        history.extend(History(np.array([generation]), np.full((1, 100), math.log(generation))))
     assert 40 <= len(history.generations) <= 81 and history.generations[-1] == 20_000
     assert np.diff(history.generations).max() < 2000
     np.testing.assert_allclose(history.scores[:, 0], np.log(history.generations), rtol=1e-6)

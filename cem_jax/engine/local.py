@@ -61,9 +61,10 @@ class Local(Method):
         scores = np.array([walkers.positions.best for walkers in models])
         self._hurried += bool(scores.max() >= goal)
         words = [walkers.positions.best_words for walkers in models]
-        found = candidates([trial.space for trial in trials], words, scores, threshold, self.scheduler.turns)
+        spaces = [trial.space for trial in trials]
+        found = candidates(spaces, words, scores, threshold, self.scheduler.turns)
         bests = np.pad(scores.max(1), (0, self._models - len(models)), constant_values=-np.inf)
-        return Turn(1, int(spent.evaluations.sum()), bests, found)
+        return Turn(1, int(spent.evaluations.sum()), bests, found, walked=list(zip(spaces, words, scores)))
 
     def take_stock(self, threshold: float) -> None:
         """Of the last turn, now that its candidates have been checked.
@@ -77,7 +78,6 @@ class Local(Method):
             leading = np.where(spent | tight, -np.inf, best)
             if leading[leader := leading.argmax()] > trial.best:
                 trial.best, trial.word = float(leading[leader]), words[:, leader].copy()
-                trial.from_offer = bool(walkers.from_offer[leader])
             walkers.restart(spent, tight, self.rng, functools.partial(self._fresh, trial))
         self._walked = []
 

@@ -1,8 +1,8 @@
 """All that the engine knows of a problem."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -63,6 +63,7 @@ class Plan:
     onward: Callable[[range, int], range | None] = lambda orders, found: None  # the orders after a find
     measure: Callable[[np.ndarray], float | None] | None = None  # a miss's value, where the check gives none
     starts: Sequence[np.ndarray] = ()  # graphs to start from
+    lessons: Mapping[str, np.ndarray] = field(default_factory=dict)  # of the search of another order
     glance: Callable[[range, float], list[Candidate]] = lambda orders, threshold: []  # at other claims' finds
     shrink: Callable[[np.ndarray, range, float], np.ndarray] = lambda matrix, orders, threshold: matrix
     describe: Callable[[np.ndarray], dict[str, Any]] = lambda matrix: {}  # adds to a witness's structure

@@ -1,5 +1,6 @@
 """What a search asks of a method, and what local search asks of a walk."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -8,6 +9,8 @@ import numpy as np
 from cem_jax.engine.tuning import TURNS
 from cem_jax.engine.walkers import Walkers
 from cem_jax.spaces.space import Decoder, Space
+
+LESSONS = "lessons/"  # begins the names of what a method saves that serves any order
 
 
 class Candidate(NamedTuple):
@@ -24,6 +27,8 @@ class Turn(NamedTuple):
     scores: np.ndarray  # [M] the best of each model; -inf for one that had no turn
     candidates: list[Candidate]
     diversity: float = np.nan  # the share of symbols in which two of a network's samples differ
+    course: np.ndarray | None = None  # [3, G, M] each generation's best score, elites' mean and batch's mean
+    walked: Sequence[tuple[Space, np.ndarray, np.ndarray]] = ()  # each model's best words, [L, B], and scores
 
 
 class Method(Protocol):

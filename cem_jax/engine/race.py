@@ -20,9 +20,9 @@ from cem_jax import backend, clock, threads
 from cem_jax.engine import hosts, repair
 from cem_jax.engine.plan import Plan
 from cem_jax.engine.protocols import Candidate, Method, Turn
+from cem_jax.engine.race_tuning import RACING, REPAIRING, SCOUTING
 from cem_jax.engine.scouting import Haul, Scout, entrant
 from cem_jax.engine.trials import Field, Report, Trial
-from cem_jax.engine.tuning import RACING, REPAIRING, SCOUTING
 from cem_jax.pool.rules import Rules
 from cem_jax.settings import Settings
 from cem_jax.spaces.symmetry import Symmetry, cycles, keeps, no_symmetry, parse_cycle_type

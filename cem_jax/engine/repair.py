@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cem_jax.engine.race_tuning import REPAIRING
 from cem_jax.engine.scouting import Entrant, entrant
 from cem_jax.engine.trials import Trial
-from cem_jax.engine.tuning import REPAIRING
 from cem_jax.pool.rules import Rules
 from cem_jax.spaces.symmetry import Symmetry, no_symmetry, of_permutation, orbits, period, power
 from cem_jax.spaces.tied import TiedSpace

@@ -32,7 +32,6 @@ class Trial:
     evaluations: int = 0
     best: float = -math.inf
     word: np.ndarray | None = None
-    from_offer: bool = False  # whether that word came of one that was offered to the walkers
     relaxed_at: float = (
         -math.inf
     )  # the best score when its graph was last handed to spaces with less symmetry

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cem_jax import limits
-from cem_jax.engine.tuning import HANDICAPS, SCOUTING
+from cem_jax.engine.race_tuning import HANDICAPS, SCOUTING
 from cem_jax.pool.rules import Rules
 from cem_jax.pool.ties import Ties, fingerprint
 from cem_jax.spaces import actions

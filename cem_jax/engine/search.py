@@ -13,11 +13,10 @@ from cem_jax.engine import hosts
 from cem_jax.engine.archive import Archive, Finding
 from cem_jax.engine.beside import accompanied
 from cem_jax.engine.budget import Budget, Effort, remaining
-from cem_jax.engine.hybrid import Hybrid
+from cem_jax.engine.hybrid import local_search
 from cem_jax.engine.judge import Judge, NearMiss
-from cem_jax.engine.local import Local
 from cem_jax.engine.plan import ANY_SCORE, Plan
-from cem_jax.engine.protocols import Candidate, Method, Turn
+from cem_jax.engine.protocols import LESSONS, Candidate, Method, Turn
 from cem_jax.errors import InputError
 from cem_jax.history import History
 from cem_jax.settings import PATIENCE, Settings
@@ -32,13 +31,13 @@ def _method(plan: Plan, settings: Settings, seed: int) -> Method:
         return Paper(plan, settings, seed)
     if plan.method:
         return plan.method(plan, settings, seed)
-    return accompanied(Local if settings.method == "local" else Hybrid, plan, settings, seed)
+    return accompanied(local_search, plan, settings, seed)
 
 
 def validate(plan: Plan, settings: Settings) -> None:
     """Refuses sizes that would not fit, before anything is allocated."""
-    if settings.method == "cem" or (settings.method == "hybrid" and settings.policy):
-        _method(plan, replace(settings, method="cem"), 0)
+    if settings.method == "cem":
+        _method(plan, settings, 0)
     if plan.method:  # it bounds its own memory
         return
     space, _ = plan.plain(plan.orders[-1:])[-1]
@@ -57,7 +56,7 @@ class Search:
         self._peaks = np.full(settings.model_count, np.nan)  # each model's best value at the present orders
         self._starts, self._unchecked = plan.starts, list(plan.starts[:_CHECKED_STARTS])
         self._method: Method | None = None
-        self._saved: dict[str, np.ndarray] = {}  # for the method to begin from
+        self._saved = dict(plan.lessons)  # for the method to begin from
         self._exhausted = False
 
     @property
@@ -76,6 +75,12 @@ class Search:
     @property
     def over(self) -> bool:
         return bool(self.finished) or self.budget.spent >= 1
+
+    @property
+    def lessons(self) -> dict[str, np.ndarray]:
+        """What the method has learnt that serves any order."""
+        saved = self._method.save() if self._method and not self.plan.method else self._saved
+        return {name: array for name, array in saved.items() if name.startswith(LESSONS)}
 
     def advance(self) -> list[Finding]:
         """Gives the models a turn, and returns the new witnesses."""
@@ -130,10 +135,16 @@ class Search:
             return None
         self.effort = self.effort.plus(Effort(0, 0, turn.generations, turn.evaluations))
         self.diversity = turn.diversity
-        values = np.where(turn.scores > ANY_SCORE, self.plan.scale.value(turn.scores), np.nan)
-        self._peaks = (np.fmax if self.plan.scale.sign > 0 else np.fmin)(self._peaks, values)
-        self.history.add(self.effort.generations, self._peaks)
+        self._record(turn)
         return turn
+
+    def _record(self, turn: Turn) -> None:
+        scores = turn.scores[None, None] if turn.course is None else turn.course
+        best, *means = np.where(scores > ANY_SCORE, self.plan.scale.value(scores), np.nan)
+        peaks = (np.fmax if self.plan.scale.sign > 0 else np.fmin).accumulate(np.vstack([self._peaks, best]))
+        generations = self.effort.generations - np.arange(len(best))[::-1]
+        orders, self._peaks = np.full(len(best), self.archive.orders.start), peaks[-1]
+        self.history.extend(History(generations, peaks[1:], orders, *means))
 
     def _check_candidates(
         self, candidates: list[Candidate], watch: clock.Clock, found: list[Finding]
@@ -156,7 +167,8 @@ class Search:
         orders = self.archive.orders
         accepted = self.archive.add(witness)
         if self.archive.orders != orders:
-            self._starts, self._method, self._saved, self._judge.best = [witness.matrix], None, {}, None
+            self._saved = self.lessons
+            self._starts, self._method, self._judge.best = [witness.matrix], None, None
             self._peaks = np.full_like(self._peaks, np.nan)
         return accepted
 
@@ -172,7 +184,7 @@ class Search:
         """A checkpoint, as JSON and arrays. The witnesses are not in it: each was saved when it was found."""
         saved = self._method.save() if self._method else self._saved
         arrays = {f"method/{name}": array for name, array in saved.items()}
-        arrays |= {"history/generations": self.history.generations, "history/scores": self.history.scores}
+        arrays |= {f"history/{name}": array for name, array in self.history.arrays().items()}
         facts = self.effort._asdict() | {"orders": [self.archive.orders.start, self.archive.orders.stop]}
         if best := self._judge.best:
             arrays["best"] = best.matrix.astype(np.uint8)
@@ -191,12 +203,16 @@ class Search:
         facts, arrays = checkpoint
         if not self.finished or facts["generations"] > self.effort.generations:
             self.effort = Effort(*(facts[name] for name in Effort._fields))
-        self.history = History(arrays["history/generations"], arrays["history/scores"])
+        self.history = History(**_part("history/", arrays))
         if range(*facts["orders"]) == self.archive.orders:
-            self._saved = {n.removeprefix("method/"): a for n, a in arrays.items() if n.startswith("method/")}
+            self._saved = _part("method/", arrays)
             if len(self.history.scores):
                 self._peaks = self.history.scores[-1].astype(float)
             if "best" in arrays:
                 self._judge.best = NearMiss(
                     facts["best_rank"], arrays["best"].astype(int), facts["best_structure"]
                 )
+
+
+def _part(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cem_jax.engine.race_tuning import HANDICAPS, RACING
 from cem_jax.engine.scouting import Entrant
-from cem_jax.engine.tuning import HANDICAPS, RACING, SCHEDULING
+from cem_jax.engine.tuning import SCHEDULING
 from cem_jax.pool.rules import BOLD, WARY, Rules, Walker
 from cem_jax.pool.walker import UNKNOWN
 from cem_jax.spaces.tied import TiedSpace

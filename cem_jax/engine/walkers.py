@@ -29,8 +29,6 @@ class Walkers:
         self.space, count = space, words.shape[1]
         self.positions = Positions(words, words.copy(), np.full(count, -np.inf), np.zeros((memory, count)))
         self._age, self._best_age = np.zeros((2, count), int)
-        self.offered: np.ndarray | None = None  # a word from elsewhere, for the next walker to restart
-        self.from_offer = np.zeros(count, bool)  # the walkers that began at such a word
 
     def __len__(self) -> int:
         return len(self._age)
@@ -41,11 +39,7 @@ class Walkers:
             return
         chosen = np.arange(count) % len(self)
         self.positions = Positions(*(array[..., chosen] for array in self.positions))
-        self._age, self._best_age, self.from_offer = (
-            self._age[chosen],
-            self._best_age[chosen],
-            self.from_offer[chosen],
-        )
+        self._age, self._best_age = self._age[chosen], self._best_age[chosen]
 
     def moved(self, positions: Positions, steps: int) -> None:
         before = self.positions
@@ -76,12 +70,10 @@ class Walkers:
         again = stalled & (rng.random(len(self)) < RESTARTS.from_best) & (leading.max() > -np.inf)
         anew = np.flatnonzero(stalled & ~again)
         words[:, again] = best_words[:, [leading.argmax()]]
-        best[stalled], self.from_offer[stalled] = -np.inf, False
+        best[stalled] = -np.inf
         self._age[stalled] = self._best_age[stalled] = 0
         if len(anew):
             words[:, anew], memory[:, anew] = fresh(len(anew)), 0
-            if self.offered is not None:
-                words[:, anew[0]], self.from_offer[anew[0]], self.offered = self.offered, True, None
 
 
 def pack(models: list[Walkers], memory: int) -> tuple[Any, Positions]:

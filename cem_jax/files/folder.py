@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import io
 import json
 import platform
 import re
@@ -167,8 +166,7 @@ class Folder:
             return Saved(None, witnesses, checkpoint)
         result = Result.from_json(self._results[key])
         if (file := self.place(key) / "history.csv").exists():
-            table = np.loadtxt(file, delimiter=",", skiprows=1, ndmin=2)
-            result = replace(result, history=History(table[:, 0].astype(int), table[:, 1:]))
+            result = replace(result, history=History.from_csv(file.read_text("utf-8")))
         return Saved(result, witnesses, checkpoint)
 
     def starts(self, given: list[np.ndarray]) -> list[np.ndarray]:
@@ -233,16 +231,12 @@ class Folder:
             texts = {_suffix(graph): graph.text, ".tex": graph.latex, ".txt": graph.report()}
             for suffix, text in texts.items():
                 storage.write(stem.with_suffix(suffix), text.rstrip("\n") + "\n", durable=False)
-        scores, table = result.history.scores, io.StringIO()
-        if len(scores):
-            header = ",".join(["generation", *(f"model_{i}" for i in range(scores.shape[1]))])
-            np.savetxt(
-                table, np.c_[result.history.generations, scores], "%.15g", ",", header=header, comments=""
-            )
-            storage.write(stem.with_name("history.csv"), table.getvalue())
+        if len(result.history.scores):
+            storage.write(stem.with_name("history.csv"), result.history.to_csv())
 
     def draw(self, result: Result) -> None:
         """Has those of a search's pictures that are missing drawn in the background."""
+        drawings: dict[Path, painter.Drawing]
         drawings = {stem.with_suffix(".png"): graph.draw for stem, graph in self._named(result)[-_PICTURES:]}
         if not self._many:
             drawings[self.place(result.key) / "history.png"] = result.plot_history

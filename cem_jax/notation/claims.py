@@ -24,6 +24,7 @@ def parse_problem(
     connected: bool | None = None,
     kind: str = "graphs",
     invariants: Mapping[str, Function] = {},
+    sides: tuple[int, int] | None = None,
 ) -> GraphProblem:
     """`role` is claim, maximize or minimize. By default only a claim is about connected graphs.
 
@@ -34,7 +35,7 @@ def parse_problem(
     """
     if role == "claim" and target is not None:
         raise InputError("A target goes with maximize or minimize, not with a claim.")
-    graphs = GraphClass(kind, role == "claim" if connected is None else connected)
+    graphs = GraphClass(kind, role == "claim" if connected is None else connected, sides)
     number = None if target is None else parse_target(target)
     check_own_names(invariants)
     stated = [parse_comparison(text, invariants) for text in subject_to]

@@ -66,6 +66,7 @@ class GraphClass:
 
     kind: str = "graphs"  # or trees, bipartite or digraphs
     connected: bool = True  # strongly, for digraphs
+    sides: tuple[int, int] | None = None  # of bipartite graphs
 
     @property
     def directed(self) -> bool:
