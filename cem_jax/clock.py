@@ -80,6 +80,14 @@ def seconds() -> float:
     return clock.seconds if clock else 0.0
 
 
+@contextlib.contextmanager
+def stopwatch() -> Iterator[Callable[[], float]]:
+    """Gives what reads the seconds since it began, compilation aside."""
+    clock = _current.get() or Clock(math.inf, bool)
+    start = clock.seconds
+    yield lambda: clock.seconds - start
+
+
 def expired() -> bool:
     clock = _current.get()
     return clock is not None and clock.late() >= 0

@@ -23,6 +23,7 @@ class Function:
 
     As a claim it may return `(left, right)` instead, for the conjecture `left <= right`.
     `check`, if given, takes a NumPy matrix and must also return True before a graph counts as found.
+    With `parallel` a slow function is called in several processes at once; left out, where that seems safe.
 
     >>> import cem_jax, networkx as nx
     >>> few_edges = Function(lambda graph: (graph.size(), len(graph)), takes="networkx")
@@ -33,6 +34,7 @@ class Function:
     function: Callable[[Any], Any]
     takes: str = "jax"
     check: Callable[[np.ndarray], bool] | None = None
+    parallel: bool | None = None
 
     def __post_init__(self) -> None:
         if not callable(self.function) or not (self.check is None or callable(self.check)):

@@ -27,8 +27,8 @@ def _patience(plan: Plan, settings: Settings) -> Patience:
 class Local(Method):
     def __init__(self, plan: Plan, settings: Settings, seed: int):
         self._plan, self._models, self._seed = plan, settings.model_count, seed
-        families = plan.families(plan.orders, np.random.default_rng(seed), _patience(plan, settings))
-        self.scheduler = Scheduler(families, plan.scale.comparable)
+        self.families = plan.families(plan.orders, np.random.default_rng(seed), _patience(plan, settings))
+        self.scheduler = Scheduler(self.families, plan.scale.comparable)
         self._walked: list[tuple[Trial, Walkers]] = []
         self._hurried = 0
 

@@ -56,6 +56,51 @@ class Annealing:
 
 
 @dataclass(frozen=True)
+class Sparing:
+    """The walkers of a slow score."""
+
+    costly: float = 6e5  # the work of a graph from which built-in invariants count as slow,
+    sample: int = 8  # judged on so many,
+    orders: range = range(24, 65)  # if the least order is among these
+    models: int = 8  # at most, since more would only spread the calls thinly
+    steps: int = 8  # in a turn
+    moves: int = 20  # that a step weighs,
+    unguided_moves: int = 6  # or with no network
+    one_program: int = 32  # up to this padded order, making them all is cheaper than compiling twice
+    temperature: float = 0.1  # relative to a typical loss
+    forgetting: float = 0.1  # of that, and of the cost of a call
+    patience: int = 100  # steps without a better word, after which a walker restarts
+    remembered: int = 2**18  # scores
+
+
+@dataclass(frozen=True)
+class Guiding:
+    """The hybrid's network."""
+
+    head_start: float = 4e8  # the work of the calls before it is compiled
+    cost: float = 8e5  # its work for each call at 20 vertices,
+    cost_by_order: float = 1.7  # which grows as this power of the order
+    worth: float = 0.5  # the share of that which a call must cost, since it saves more calls than it leaves
+    pass_mark: float = 0.56  # the share of new pairs that it must rank rightly,
+    trial: int = 1200  # once there are so many,
+    memory: float = 0.85  # of which this share is kept from turn to turn
+    width: int = 24
+    gain: float = 4  # of its output
+    learning_rate: float = 0.015
+    window: int = 8  # graphs of one walker that are compared with each other,
+    windows: int = 8  # and such stretches in a step of training
+    steps_a_call: float = 0.2
+    most_owed: int = 50  # steps
+    remembered: int = 4000  # graphs of each padded order
+    recency: float = 2  # the power of a uniform number that gives a stretch's age
+    noise: float = 0.2  # beside its estimates, which are log odds
+    chance: float = 0.05  # the share of a walker's moves that ignore it,
+    doubt: float = 100  # and the steps without a gain after which all do
+    lag: float = 0.5  # the log odds by which a walker must trail the best one
+    unpaid: float = 0.5  # to take this share of its moves without paying
+
+
+@dataclass(frozen=True)
 class Accelerator:
     head_start: float = 2.0  # seconds of search by the host alone, whom compiling beside it would slow
     walkers: int = 1024  # for each model at most,
@@ -145,3 +190,4 @@ class Networks:
 TURNS, FUSING, ANNEALING = Turns(), Fusing(), Annealing()
 ACCELERATOR, EVOLUTION, SHRINKING = Accelerator(), Evolution(), Shrinking()
 RESTARTS, SCHEDULING, NETWORKS = Restarts(), Scheduling(), Networks()
+SPARING, GUIDING = Sparing(), Guiding()

@@ -24,11 +24,12 @@ class Positions(NamedTuple):
 
 
 class Walkers:
-    def __init__(self, space: Space, words: np.ndarray, memory: int):
+    def __init__(self, space: Space, words: np.ndarray, memory: int, patience: int = 0):
         chex.assert_shape(words, (space.length, None))
         self.space, count = space, words.shape[1]
         self.positions = Positions(words, words.copy(), np.full(count, -np.inf), np.zeros((memory, count)))
         self._age, self._best_age = np.zeros((2, count), int)
+        self._patience = patience or RESTARTS.patience * space.length
 
     def __len__(self) -> int:
         return len(self._age)
@@ -62,7 +63,7 @@ class Walkers:
         words, best_words, best, memory = self.positions
         idle = self._age - self._best_age
         impatient = np.arange(1, len(self) + 1) % RESTARTS.impatient == 0
-        patience = np.maximum(RESTARTS.patience * np.where(impatient, 1, self.space.length), self._best_age)
+        patience = np.maximum(np.where(impatient, RESTARTS.patience, self._patience), self._best_age)
         stalled = spent | (idle > np.where(tight, RESTARTS.at_equality, patience))
         if not stalled.any():
             return

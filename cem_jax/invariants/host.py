@@ -14,7 +14,7 @@ import numpy as np
 from cem_jax import clock, threads
 from cem_jax.invariants.forms import MATRICES, entry
 from cem_jax.invariants.host_forms import FAR, HOST
-from cem_jax.invariants.own import own_value
+from cem_jax.invariants.own import own_values
 from cem_jax.kernels import registry
 from cem_jax.notation import vocabulary
 from cem_jax.notation.invariants import Invariant
@@ -148,12 +148,10 @@ class HostGraphs:
         """The user's invariant. It is NaN on the graphs that were never wanted, or had no time left."""
         values = self._keep(invariant, lambda: np.full_like(self.n, np.nan))
         asked = self._keep(("asked", invariant), lambda: np.zeros(len(values), bool))
-        for count, i in enumerate(np.flatnonzero(wanted & ~asked & (self.orders > 0))):
-            if clock.expired() if count else clock.overdue():
-                break
-            values[i] = own_value(invariant.function, unpack(self.rows[i], self.orders[i]), self.directed)
-            asked[i] = True
-            self.work[i] += vocabulary.invariant_of(invariant).cost[0].coefficient  # type: ignore[union-attr]
+        if len(due := np.flatnonzero(wanted & ~asked & (self.orders > 0))):
+            values[due] = own_values(invariant.function, self.adjacency[due], self.orders[due], self.directed)
+            asked[due] = True
+            self.work[due] += vocabulary.invariant_of(invariant).cost[0].coefficient  # type: ignore[union-attr]
         return np.where(np.isinf(values), np.nan, values)
 
     @cached_property

@@ -3,33 +3,45 @@
 import functools
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from cem_jax import clock
 from cem_jax.errors import InputError
-from cem_jax.functions import Function, as_float, call, jax_on_host
+from cem_jax.functions import Function, as_float, jax_on_host
+from cem_jax.invariants.calls import Caller
 from cem_jax.notation.graph6 import to_graph6
 
-# Each call of the library copies its Function records, so no program outlives what it closed over.
-_COMPILED: weakref.WeakKeyDictionary[Function, Function] = weakref.WeakKeyDictionary()
+# Each call of the library copies its Function records, so no value or program outlives what it closed over.
+_CALLERS: weakref.WeakKeyDictionary[Function, Caller] = weakref.WeakKeyDictionary()
 _QUICKLY = {"xla_backend_optimization_level": 0}  # a program serves only one order
 
 
-def own_value(function: Function, matrix: np.ndarray, directed: bool) -> float:
-    if function.takes == "jax" and function not in _COMPILED:
-        _COMPILED[function] = _compiled(function.function)
-    try:
-        (value,) = call(_COMPILED.get(function, function), matrix, directed)
-    except Exception as error:
-        shown = matrix.tolist() if directed else to_graph6(matrix)
-        hint = '\nIf it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
-        raise InputError(
-            f"Your function {function.name} raised {error!r}, on the graph {shown}\n"
-            "For a graph that should not count, return -inf." + hint * (function.takes == "jax")
-        ) from error
-    return as_float(value)
+def caller(function: Function, directed: bool) -> Caller:
+    if function not in _CALLERS:
+        own = _compiled(function.function) if function.takes == "jax" else replace(function)
+        _CALLERS[function] = Caller(own, directed)
+    return _CALLERS[function]
+
+
+def own_values(function: Function, graphs: np.ndarray, orders: np.ndarray, directed: bool) -> list[float]:
+    """Of padded matrices, [B, N, N]; NaN for one that there was no time for."""
+    values = []
+    for graph, n, outcome in zip(graphs, orders, caller(function, directed)(graphs, orders)):
+        if isinstance(outcome, list) and len(outcome) > 1:
+            outcome = ValueError("it returned a pair, not one real number")
+        if isinstance(outcome, Exception):
+            matrix = graph[:n, :n].astype(int)
+            shown = matrix.tolist() if directed else to_graph6(matrix)
+            hint = '\nIf it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
+            raise InputError(
+                f"Your function {function.name} raised {outcome!r}, on the graph {shown}\n"
+                "For a graph that should not count, return -inf." + hint * (function.takes == "jax")
+            ) from outcome
+        values.append(as_float(outcome[0]) if outcome else np.nan)
+    return values
 
 
 def _compiled(function: Callable[[Any], Any]) -> Function:
@@ -49,4 +61,4 @@ def _compiled(function: Callable[[Any], Any]) -> Function:
         with jax_on_host(np.float64):
             return program(len(matrix))(matrix)
 
-    return Function(value, takes="numpy")
+    return Function(value, takes="numpy", parallel=False)

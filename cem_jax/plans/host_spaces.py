@@ -11,6 +11,7 @@ from cem_jax.engine.evolution import Evolution, Lookup, glance
 from cem_jax.engine.plan import Family, Plan
 from cem_jax.engine.protocols import Patience
 from cem_jax.engine.shrinking import shrink
+from cem_jax.engine.sparing import Sparing
 from cem_jax.engine.tuning import EVOLUTION
 from cem_jax.notation import vocabulary
 from cem_jax.scores.appraiser import FormulaAppraiser
@@ -32,6 +33,7 @@ class Shares:
     # Each side compiles for some seconds before it starts, so the likelier one has these turns to itself.
     host_alone: int = 100
     devices_alone: int = 400
+    before_sparing: int = 15  # where the score is slow
     before_catalogue: int = 60  # for an objective, whose best graph is seldom a known one
     second: float = 0.15  # of the usual shares, for populations that go second and devices that cannot fuse
 
@@ -42,7 +44,7 @@ SHARES = Shares()
 class HostSpaces:
     def __init__(self, score: FormulaScore, only_templates: bool, finds: Finds, orders: range | None):
         self._appraiser = FormulaAppraiser(score, orders)
-        self._finds, self._only_templates = finds, only_templates
+        self._finds, self._only_templates, self._sized = finds, only_templates, orders is not None
         self._fuses, self._claim = score.batched, score.problem.role == "claim"
         sides = (side for limit in score.problem.constraints for side in (limit.left, limit.right))
         narrow = any(invariant.name != "n" for invariant in vocabulary.invariants_in(*sides))
@@ -74,12 +76,17 @@ class HostSpaces:
         start = 0 if self._first or self._claim else SHARES.before_catalogue
         turns = 0 if start else len(shelves)
         host_waits, devices_wait = (0, SHARES.host_alone) if self._first else (SHARES.devices_alone, 0)
+        host_share, device_share = 1 if self._first else SHARES.second, 1 if self._fuses else SHARES.second
+        if others and isinstance(others[0].walk, Sparing):
+            devices_wait, device_share = SHARES.before_sparing, 1
+            if self._appraiser.own and self._sized:  # few of a population's graphs would have those orders
+                host_waits, host_share, devices_wait = SHARES.before_sparing, SHARES.second, 0
         complete = orders[-1] <= catalogue.COMPLETE and not self._appraiser.own
         populations = () if complete else self._populations(orders, lookup.seen)
         return [
             Family((make() for make in shelves), None, lookup, delay=start),
-            *_postponed(populations, turns + host_waits, 1 if self._first else SHARES.second),
-            *_postponed(others, turns + devices_wait, 1 if self._fuses else SHARES.second),
+            *_postponed(populations, turns + host_waits, host_share),
+            *_postponed(others, turns + devices_wait, device_share),
         ]
 
     def _populations(self, orders: range, seeds: list[Brood]) -> Iterator[Family]:

@@ -14,8 +14,9 @@ from cem_jax import clock
 from cem_jax.checks.rounding import RELATIVE_ERROR
 from cem_jax.errors import InputError
 from cem_jax.folds import namespace
-from cem_jax.functions import Function, as_float, call, jax_on_host
+from cem_jax.functions import Function, as_float, jax_on_host
 from cem_jax.invariants.batches import Graphs
+from cem_jax.invariants.calls import Caller
 from cem_jax.notation.records import GraphProblem
 from cem_jax.programs import Devices, fetch
 from cem_jax.scores.formulas import FormulaScore
@@ -76,21 +77,26 @@ class PythonScore(_FunctionScore):
         return self._call(fetch(batches), self.limits.on_host(batches, devices))
 
     def _call(self, batches: Any, limits: Scores) -> Scores:
+        graphs = np.moveaxis(batches.adjacency, -1, 1)
+        return self.called(graphs, np.broadcast_to(batches.order[:, None], graphs.shape[:2]), limits)
+
+    def called(self, graphs: np.ndarray, orders: np.ndarray, limits: Scores) -> Scores:
+        """Of padded matrices, [..., N, N], given the scores of `limits`."""
         admitted = limits.violation == 0
         margins = np.where(admitted, -self.problem.sign * np.inf, np.nan)  # stays so if there is no time left
         sizes = np.zeros_like(margins)
-        for count, (model, i) in enumerate(np.argwhere(admitted)):
-            if clock.expired() if count else clock.overdue():
-                break
-            n = batches.order[model]
-            try:
-                sides = call(self.function, batches.adjacency[model, :n, :n, i], self.problem.graphs.directed)
-            except Exception:  # the check calls it again, and says what went wrong
-                sides = [np.nan]
-            margins[model, i] = as_float(sides[0] - sum(sides[1:]))
-            sizes[model, i] = sum(abs(side) for side in sides if isinstance(side, float))
+        for place, sides in zip(zip(*admitted.nonzero()), self.caller(graphs[admitted], orders[admitted])):
+            if isinstance(sides, Exception):  # the check calls it again, and says what went wrong
+                margins[place] = np.nan
+            elif sides:
+                margins[place] = as_float(sides[0] - sum(sides[1:]))
+                sizes[place] = sum(abs(side) for side in sides if isinstance(side, float))
         with np.errstate(all="ignore"):
             return self._scores(margins, np.nan_to_num(sizes, posinf=0), limits, RELATIVE_ERROR)
+
+    @cached_property
+    def caller(self) -> Caller:
+        return Caller(self.function, self.problem.graphs.directed)
 
 
 @dataclass(frozen=True, eq=False)

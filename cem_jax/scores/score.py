@@ -66,6 +66,19 @@ class Score(Protocol):
         return 0.0
 
 
+class SlowScore(Protocol):
+    """One that is paid for graph by graph. It takes padded matrices, [B, N, N], and their orders, [B]."""
+
+    def violation(self, graphs: np.ndarray, orders: np.ndarray) -> np.ndarray:
+        """[B]: of the class, and of those constraints that cost little."""
+
+    def keys(self, graphs: np.ndarray, orders: np.ndarray) -> list[bytes]:
+        """Graphs with one key have one score."""
+
+    def __call__(self, graphs: np.ndarray, orders: np.ndarray) -> tuple[np.ndarray, float]:
+        """The walled scores, and the work of a graph. Only the user's own code is timed by a clock."""
+
+
 def compress(values: Any) -> Any:
     """From values to scores, in the same order. Only 64 bits can hold a value that needs it."""
     if namespace(values) is not np:

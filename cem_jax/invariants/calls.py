@@ -1,0 +1,109 @@
+"""The search's calls of a user's function: none twice for one graph, and on all cores where that is safe."""
+
+import hashlib
+import math
+import weakref
+from collections.abc import Sequence
+
+import numpy as np
+
+from cem_jax import backend, clock, workers
+from cem_jax.functions import Function, as_float
+from cem_jax.workers import Outcome
+
+_REMEMBERED = 2**18  # graphs
+_PROBES = 4  # the first so many graphs are relabelled and paid for again, and after them one at each doubling
+_SLOW_CALL, _SLOW_START = 5e-4, 0.5  # seconds of a call, and of all so far, from which it is spread
+_ROUND = 0.1  # seconds of calls for each core between two looks at the clock
+_MEMORY = 0.98  # of the running mean of a call's time
+
+
+def keys(graphs: np.ndarray, orders: np.ndarray, labelled: bool) -> list[bytes]:
+    """Of padded matrices, [B, N, N]. Graphs with one key are equal, or unless `labelled` isomorphic."""
+    if not labelled:
+        from cem_jax.kernels.canonical import renumbered  # Numba is slow to import
+
+        graphs = renumbered(graphs, orders)
+    squares = (graph[:n, :n].astype(np.uint8).tobytes() for graph, n in zip(graphs, orders))
+    return [hashlib.blake2b(square, digest_size=16, salt=bytes([labelled])).digest() for square in squares]
+
+
+class Caller:
+    def __init__(self, function: Function, directed: bool):
+        self._function, self._directed = function, directed
+        self.labelled = False  # whether its value has been seen to depend on the numbering of the vertices
+        self.seconds = 0.0  # of one call, lately
+        self._known: dict[bytes, Outcome] = {}
+        self._calls = self._graphs = 0  # the second counts no probes
+        self._workers: workers.Workers | None = None
+        self._may_spread = function.parallel is not False
+        self._state: bytes | None = None
+
+    @property
+    def wait(self) -> float:
+        """The seconds for which one more call holds up the search."""
+        return self.seconds / (self._workers.count if self._workers else 1)
+
+    def __call__(self, graphs: np.ndarray, orders: np.ndarray) -> list[Outcome | None]:
+        """For padded matrices, [B, N, N]. None for a graph that there was no time for."""
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        names = keys(graphs, orders, self.labelled)
+        due = {name: i for i, name in reversed(list(enumerate(names))) if name not in self._known}
+        matrices = [graphs[i, : orders[i], : orders[i]].astype(np.uint8) for i in due.values()]
+        outcomes = self._pay(matrices)
+        if not self.labelled and not all(map(self._ignores_labels, matrices, outcomes)):
+            self.labelled = True
+            self._known = dict(zip(keys(graphs[[*due.values()]], orders[[*due.values()]], True), outcomes))
+            return self(graphs, orders)
+        self._known.update(zip(due, outcomes))
+        return list(map(self._known.get, names))
+
+    def _ignores_labels(self, matrix: np.ndarray, outcome: Outcome) -> bool:
+        """Tests that on a few of the graphs."""
+        self._graphs += 1
+        if self._graphs > _PROBES and self._graphs.bit_count() > 1:
+            return True
+        order = np.random.default_rng(self._graphs).permutation(len(matrix))
+        return all(_agree(outcome, other) for other in self._pay([matrix[np.ix_(order, order)]]))
+
+    def _pay(self, matrices: Sequence[np.ndarray]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        while (left := matrices[len(outcomes) :]) and not (clock.expired() if outcomes else clock.overdue()):
+            served, seconds = self._spread(left) or self._alone(left[0])
+            weight = max(1 - _MEMORY ** len(served), len(served) / (self._calls + len(served)))
+            self.seconds += weight * (seconds / len(served) - self.seconds)
+            self._calls += len(served)
+            outcomes += served
+        return outcomes
+
+    def _alone(self, matrix: np.ndarray) -> tuple[list[Outcome], float]:
+        with clock.stopwatch() as seconds:
+            return [workers.attempt(self._function, matrix, self._directed)], seconds()
+
+    def _spread(self, matrices: Sequence[np.ndarray]) -> tuple[list[Outcome], float] | None:
+        """Some of the first outcomes, if the workers can give them."""
+        if self._may_spread and self.seconds > _SLOW_CALL and self._calls * self.seconds > _SLOW_START:
+            self._hire()
+        if not (self._workers and self._workers.ready and len(matrices) > 1 and self.seconds > _SLOW_CALL):
+            return None
+        served = self._workers(matrices[: self._workers.count * math.ceil(_ROUND / self.seconds)])
+        if served is None:
+            self._dismiss()
+            self._workers = None
+        return served
+
+    def _hire(self) -> None:
+        """A function that keeps a count or a cache, or cannot be sent, stays in this process."""
+        before, self._state = self._state, workers.state_of(self._function)
+        self._may_spread = bool(self._state) and before is None  # it is looked at before and after a call
+        cores, promised = len(backend.host().devices), bool(self._function.parallel)
+        if before and self._state and (promised or self._state == before) and cores > 1:
+            self._workers = workers.Workers(self._state, not promised, self._directed, cores)
+            self._dismiss = weakref.finalize(self, self._workers.close)
+
+
+def _agree(one: Outcome, other: Outcome) -> bool:
+    if isinstance(one, Exception) or isinstance(other, Exception):
+        return type(one) is type(other)
+    return all(math.isclose(as_float(a), as_float(b), rel_tol=1e-9, abs_tol=1e-9) for a, b in zip(one, other))
