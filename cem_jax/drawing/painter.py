@@ -19,15 +19,21 @@ from typing import Any
 
 import numpy as np
 
-Drawing = Callable[[], Any]  # gives a matplotlib figure
+Drawing = Callable[[], Any]  # gives a matplotlib figure, or a text
 
 
 def render(drawing: Drawing) -> bytes:
-    """A PNG with a palette, which takes half as long to write as full colour, and a third of the room."""
+    """A text in UTF-8, or a figure as PNG."""
+    drawn = drawing()
+    return drawn.encode() if isinstance(drawn, str) else _png(drawn)
+
+
+def _png(figure: Any) -> bytes:
+    """With a palette, which takes half as long to write as full colour, and a third of the room."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to import
     from PIL import Image
 
-    canvas, picture = FigureCanvasAgg(drawing()), io.BytesIO()
+    canvas, picture = FigureCanvasAgg(figure), io.BytesIO()
     canvas.draw()
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     image = image.quantize(method=Image.Quantize.FASTOCTREE)
@@ -54,7 +60,7 @@ def start() -> tuple[subprocess.Popen, ThreadPoolExecutor]:
 
 
 def submit(drawing: Drawing, save: Callable[[bytes], None]) -> Future:
-    """Calls `save` with the picture, as PNG, on another thread."""
+    """Calls `save` with what `render` gives, on another thread."""
     process, thread = start()
 
     def paint() -> None:

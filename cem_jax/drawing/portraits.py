@@ -18,3 +18,8 @@ def draw(result: "Result", ax: "Axes | None", layout: object) -> "Figure":
     return draw_graph(
         result.matrix, colouring=result.colours > 0, parts=parts, title=title, directed=result.directed
     )
+
+
+def gallery(results: "list[Result]") -> "Figure":
+    """The best graphs of each order."""
+    return draw(results[-1], None, "auto")
