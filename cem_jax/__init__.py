@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from cem_jax.api import search as search
     from cem_jax.api import sweep as sweep
     from cem_jax.checks.verdict import Verdict as Verdict
+    from cem_jax.drawing.plots import plot_history as plot_history
+    from cem_jax.drawing.plots import plot_orders as plot_orders
+    from cem_jax.drawing.portraits import gallery as gallery
     from cem_jax.engine.hosts import connect as connect
     from cem_jax.errors import InputError as InputError
     from cem_jax.files.reading import read_graphs as read_graphs
@@ -29,6 +32,9 @@ _HOMES = {
     "Verdict": "checks.verdict",
     "connect": "engine.hosts",
     "cross_entropy": "api",
+    "gallery": "drawing.portraits",
+    "plot_history": "drawing.plots",
+    "plot_orders": "drawing.plots",
     "read_graphs": "files.reading",
     "search": "api",
     "sweep": "api",

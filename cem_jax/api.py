@@ -21,15 +21,17 @@ from cem_jax.engine.judge import judge_fully
 from cem_jax.engine.plan import Plan
 from cem_jax.engine.search import validate
 from cem_jax.errors import InputError
+from cem_jax.exhaustive.exhaustion import validate_exhaustion
 from cem_jax.files.claims import Row, read_claims
 from cem_jax.files.folder import Folder, saved_claims, saved_run
 from cem_jax.files.reading import as_matrices
 from cem_jax.notation.ranges import parse_numbers
 from cem_jax.notation.records import ColouringProblem, Problem
 from cem_jax.options import LoopOptions, PlanOptions, SearchOptions, SweepOptions
+from cem_jax.orders import leading, search_each
 from cem_jax.plans.graphs import graph_plan
 from cem_jax.plans.ramsey import orient, ramsey_plan
-from cem_jax.progress import ClaimsProgress, Progress
+from cem_jax.progress import ClaimsProgress, OrdersProgress, Progress
 from cem_jax.results import Result
 from cem_jax.running import Interrupted, Run
 from cem_jax.screening import Screening, parse_rows
@@ -72,19 +74,23 @@ def _taking(
 def search(options: SearchOptions) -> Result:
     """Searches one problem with one seed. docs/library.md describes the options.
 
+    With `each_n` it gives the leading result, whose `by_order` holds one for each order.
+
     >>> search(avoid="K3,K3", n=5, quiet=True).verdict.statement
     'R(K3,K3) >= 6'
     """
-    if len(options.problems()) > 1:
+    problem, *others = options.problems()
+    if others:
         raise InputError("search takes one problem and one seed; sweep takes several.")
-    return _sweep(
+    results = _sweep(
         SweepOptions(**{"seeds" if name == "seed" else name: v for name, v in vars(options).items()})
-    )[0]
+    )
+    return replace(leading(results, problem), by_order=tuple(results)) if options.each_n else results[0]
 
 
 @_taking(SweepOptions)
 def sweep(options: SweepOptions) -> list[Result]:
-    """One result for each problem, or each of the `claims` in a file, and seed. See docs/library.md.
+    """One result for each problem, or each of the `claims` in a file, and seed; with `each_n`, and order.
 
     >>> [result.found for result in sweep(avoid="K3,K3", n=5, seeds=range(2), quiet=True)]
     [True, True]
@@ -165,8 +171,17 @@ def _sweep(options: SweepOptions) -> list[Result]:
     if options.models is None:
         options = replace(options, models=saved.get("models") or backend.host().models)
     seeds = parse_numbers(str(options.seeds), "--seeds", 0, 2**63 - 1)
+    if options.n is None and (options.each_n or options.exhaustive):
+        raise InputError("--each_n and --exhaustive need their orders, as in --n=2-9.")
+    if options.exhaustive:
+        validate_exhaustion(options, seeds)
+        options = replace(options, smallest=False)  # it begins with the smallest anyway
+    if rows and options.each_n:
+        raise InputError("--each_n does not go with a file of claims; run it for one --claim at a time.")
     if rows:
         return _sweep_claims(options, rows, seeds, starts, bool(earlier))
+    if options.each_n:
+        return _sweep_orders(options, seeds, starts, bool(earlier))
     planned = make_plans(options)
     validate(planned[0][1], options)
     progress = Progress(options.quiet)
@@ -175,6 +190,22 @@ def _sweep(options: SweepOptions) -> list[Result]:
         results = Run(options, folder, progress).search_all(planned, seeds)
         progress.conclude(results)
     return results
+
+
+def _sweep_orders(
+    options: SweepOptions, seeds: list[int], starts: list[np.ndarray], resuming: bool
+) -> list[Result]:
+    def plan_at(problem: Any, n: int) -> Plan:
+        make = ramsey_plan if isinstance(problem, ColouringProblem) else graph_plan
+        return replace(make(problem, replace(options, n=n)), starts=starts)
+
+    problems, orders = options.problems(), options.orders(limits.CHECKED_ORDER)
+    assert orders
+    for n in (orders[-1], orders[0]):
+        validate(plan_at(problems[0], n), options)
+    progress = OrdersProgress(options.quiet)
+    with _opened(options, progress, starts, resuming) as (folder, starts):
+        return search_each(Run(options, folder, progress), progress, problems, plan_at, orders, seeds)
 
 
 def _sweep_claims(

@@ -3,6 +3,8 @@
 ORDER = 256  # vertices of a graph searched edge by edge
 RAMSEY_ORDER = 512  # vertices of a searched colouring
 CHECKED_ORDER = 2000  # vertices of a graph that is read, built from a quotient, or checked
+EXHAUSTED_ORDER = 32  # vertices that nauty's geng can have
+EXHAUSTED_SIDE = 24  # and either side, for its genbg
 COLOURS = 10
 PATTERN_ORDER = 128
 CLAIM_LENGTH = 4000  # characters

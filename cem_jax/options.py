@@ -241,11 +241,26 @@ class RunOptions(Settings, PlanOptions):
     pictures: bool = option(True, boolean, "Draw the witnesses and the history.")
     tensorboard: bool = option(False, boolean, "Log to the run's folder; needs tensorboardX.")
     quiet: bool = option(False, boolean)
+    each_n: bool = option(False, boolean, "One search and one result for each order of --n.")
+    exhaustive: bool = option(False, boolean, "Examine every graph of each order of --n; needs nauty.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.space == "templates" and self.method == "cem":
             raise InputError(_NO_NETWORK)
+        if self.each_n and self.smallest:
+            raise InputError("--each_n searches every order, so it does not go with --smallest.")
+        if self.exhaustive:
+            unfit = {
+                "colourings": self.avoid is not None,
+                f"--space={self.space}": self.space in ("quotients", "templates", "digraphs"),
+                "a --symmetry": self.symmetry not in ("auto", "none"),
+                "--start": self.start is not None,
+            }
+            for what in filter(unfit.get, unfit):
+                raise InputError(
+                    f"--exhaustive examines all graphs, trees or bipartite graphs; it does not take {what}."
+                )
 
 
 @dataclass(frozen=True, kw_only=True)

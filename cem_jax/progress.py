@@ -4,6 +4,7 @@ import contextlib
 import math
 import statistics
 import sys
+import textwrap
 import time
 import warnings
 from pathlib import Path
@@ -16,7 +17,9 @@ from cem_jax.checks import waiting
 from cem_jax.engine import hosts
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.search import Search
+from cem_jax.exhaustive.exhaustion import Exhaustion
 from cem_jax.files.claims import Row
+from cem_jax.notation.records import GraphProblem, Problem
 from cem_jax.results import Result
 
 _LINE_EVERY = 5.0  # seconds, where there is no terminal for a bar
@@ -43,6 +46,10 @@ class Progress:
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
+    def note(self, problem: Problem) -> None:
+        if isinstance(problem, GraphProblem) and problem.note:
+            self.say(problem.note)
+
     def showing_checks(self) -> contextlib.AbstractContextManager[None]:
         """Inside, a long check shows how far it has come."""
         return waiting.showing(not self._quiet)
@@ -68,6 +75,8 @@ class Progress:
     def update(self, name: str, search: Search) -> None:
         now, scores, sign = time.monotonic(), search.history.scores, search.plan.scale.sign
         seconds, _, generations, evaluations = search.effort
+        if isinstance(search, Exhaustion) and search.status and seconds > 1 and not self._quiet:
+            self._show(name, search, f"{search.status}, {evaluations / seconds:,.0f} graphs/s")
         if not len(scores):
             return
         best = sign * np.fmax.reduce(sign * scores[-1]) + 0.0
@@ -82,8 +91,12 @@ class Progress:
         lead = "no graph qualifies yet" if math.isnan(best) else f"best {best:.6g}"
         status = f"generation {generations:,}, {lead}, {rate:,.0f} graphs/s"
         status += "" if math.isnan(search.diversity) else f", diversity {search.diversity:.2f}"
+        self._show(name, search, status)
+
+    def _show(self, name: str, search: Search, status: str) -> None:
+        now, seconds = time.monotonic(), search.effort.seconds
         if sys.stdout.isatty():
-            shape = "{percentage:3.0f}% of the budget |{bar:12}| {desc}"
+            shape = "{percentage:3.0f}% of the budget |{bar:12}| " * bool(search.budget.reason) + "{desc}"
             self._bar = self._bar or tqdm(total=1, file=sys.stdout, bar_format=shape, leave=False)
             self._bar.set_description_str(status, refresh=False)
             self._bar.update(min(1, search.budget.spent) - self._bar.n)
@@ -123,6 +136,7 @@ class ClaimsProgress(Progress):
             self._refuted.add(result.problem)
             graph = f" by {result.description}" if 0 < len(result.description) <= _BRIEF else ""
             outcome = f"refuted{graph} (n={result.n}, {result.seconds:.2f} s)"
+            outcome += f"; {smallest}" if (smallest := result.verdict.figures.get("smallest")) else ""
         name = result.problem + (f" [{result.claim}]" if result.claim else "")
         seed = f", seed {result.seed}" if self._several_seeds else ""
         self.say(f"{self.place}, {len(self._refuted)} refuted so far. {name}{seed}: {outcome}")
@@ -137,6 +151,52 @@ class ClaimsProgress(Progress):
     def conclude(self, results: list[Result]) -> None:
         lines = ["", summary(results), *(row.complaint.partition("\n")[0] for row in sorted(self.bad_rows))]
         self.say("\n".join(lines))
+
+
+class OrdersProgress(Progress):
+    """With --each_n: a line for each order, and then a table."""
+
+    def __init__(self, quiet: bool):
+        super().__init__(quiet)
+        self._printed = time.monotonic()
+
+    def witness(self, witness: Result) -> None:
+        """The order's line will show the last one."""
+
+    def result(self, result: Result, file: Path | None = None) -> None:
+        outcome = result.verdict.statement if result.found else f"nothing found; {result.verdict.statement}"
+        self.say(f"n = {result.order}: {outcome} ({result.seconds:.2f} s)")
+        self._printed = time.monotonic()
+
+    def table(self, results: list[Result]) -> None:
+        rows = list(map(order_row, results))
+        for row in rows:  # the file has them in full
+            row["graph"] = textwrap.shorten(row["graph"], _BRIEF, placeholder="...")
+            row["graph6"] = row["graph6"] if len(row["graph6"]) <= _BRIEF else ""
+        columns = [[name, *(row[name] for row in rows)] for name in rows[0] if any(row[name] for row in rows)]
+        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+        lines = ("  ".join(cells).rstrip() for cells in zip(*padded))
+        self.say("\n".join(["", f"{results[0].problem}, seed {results[0].seed}", *lines]))
+
+    def conclude(self, results: list[Result]) -> None:
+        """Each problem has had its table."""
+
+
+def order_row(result: Result) -> dict[str, str]:
+    """`graphs` counts the witnesses that were kept."""
+    proved = ""
+    if result.order in (result.exhausted or ()):
+        optimal = result.verdict.figures.get("optimality", "").startswith("optimal")
+        proved = "optimal" if optimal else "exhausted"
+    return {
+        "n": str(result.order),
+        "found": "yes" if result.found else "no",
+        "score": "" if result.score is None or not _counts(result) else f"{result.score + 0:.10g}",
+        "proved": proved,
+        "graphs": str(len(result.witnesses) or ""),
+        "graph": result.description,
+        "graph6": result.graph6 or "",
+    }
 
 
 def _counts(result: Result) -> bool:

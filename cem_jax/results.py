@@ -15,7 +15,8 @@ import networkx as nx
 import numpy as np
 
 from cem_jax.checks.verdict import Verdict
-from cem_jax.drawing import plots, portraits
+from cem_jax.coverage import OrderReport, describe, spans
+from cem_jax.drawing import paper, plots, portraits
 from cem_jax.functions import as_networkx
 from cem_jax.history import History
 from cem_jax.notation.graph6 import from_graph6, to_graph6
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PLAIN = ("problem", "seed", "method", "seconds", "compile_seconds", "generations", "evaluations", "reason")
-_OPTIONAL = ("claim", "invariants")  # in a line only where they hold something
+_OPTIONAL = ("claim", "invariants", "order")  # in a line only where they hold something
 _WIDTH = 100  # characters, at which the lines of a construction are wrapped
 _PRINTED_GRAPH6, _PRINTED_MATRIX = 64, 40  # vertices of the largest colouring that is printed in each form
 
@@ -38,6 +39,7 @@ class Key(NamedTuple):
     problem: str
     claim: str
     seed: int
+    order: int = 0  # with --each_n
 
 
 def pack(matrix: np.ndarray) -> bytes:
@@ -68,10 +70,14 @@ class Result:
     claim: str = ""  # its text, where `problem` is its id in a file of claims
     invariants: dict[str, float | None] = field(default_factory=dict)  # the user's own, on this graph
     typeset: Typeset | None = None  # the problem; a line of results.jsonl does not hold it
+    order: int = 0  # with `each_n`, the order that was searched
+    coverage: tuple[OrderReport, ...] = ()  # of a claim that survived, and of an exhaustive search
+    exhausted: tuple[int, ...] | None = None  # the orders in which that decided every graph
+    by_order: tuple["Result", ...] = ()  # from `search` with `each_n`: the results of all orders
 
     @property
     def key(self) -> Key:
-        return Key(self.problem, self.claim, self.seed)
+        return Key(self.problem, self.claim, self.seed, self.order)
 
     @property
     def matrix(self) -> np.ndarray:
@@ -107,6 +113,11 @@ class Result:
     def latex(self) -> str:
         """The matrix. Above it, as comments, a colouring has its construction."""
         return latex_matrix(self.matrix, [self.headline, *self._wrapped()] if self.construction else ())
+
+    @property
+    def paper(self) -> str:
+        """A whole LaTeX document about a witness: the proposition, the construction and a drawing."""
+        return paper.document(self)
 
     @property
     def construction(self) -> list[str]:
@@ -149,6 +160,8 @@ class Result:
         line |= {"graph6": self.graph6} if self.graph6 else {"matrix": self.matrix.tolist()}
         line |= {"colours": self.colours, "directed": self.directed, "rank": _finite(self.rank)}
         line |= {name: getattr(self, name) for name in _OPTIONAL if getattr(self, name)}
+        line |= {} if self.exhausted is None else {"exhausted": list(self.exhausted)}
+        line |= {"coverage": [report.to_json() for report in self.coverage]} if self.coverage else {}
         return line | {"figures": self.verdict.figures, "structure": self.structure}
 
     @staticmethod
@@ -159,6 +172,8 @@ class Result:
             packed=pack(np.array(from_graph6(line["graph6"]) if "graph6" in line else line["matrix"], int)),
             verdict=Verdict(line["check"], line["score"], line["statement"], line["figures"]),
             rank=-math.inf if line["rank"] is None else line["rank"],
+            coverage=tuple(OrderReport(**report) for report in line.get("coverage", ())),
+            exhausted=tuple(line["exhausted"]) if "exhausted" in line else None,
         )
 
     def __repr__(self) -> str:
@@ -168,7 +183,9 @@ class Result:
         return self.report("in this result's `matrix`")
 
     def report(self, whereabouts: str | None = None) -> str:
-        """All the facts. A large colouring's matrix is left out, if its `whereabouts` are given."""
+        """All the facts. A large colouring's matrix is left out if its `whereabouts` are given, and
+        long lists are then cut short.
+        """
         facts: dict[str, Any] = {"claim": self.claim} if self.claim else {}
         if not self.found:
             facts["best graph"] = self.verdict.statement
@@ -183,6 +200,9 @@ class Result:
         facts |= {k.replace("_", " "): v for k, v in self.structure.items() if k not in unlisted}
         if self.construction:
             facts["construction"] = "".join(f"\n    {line}" for line in self._wrapped())
+        if self.exhausted is not None:
+            facts["exhausted"] = f"n = {spans(self.exhausted)}" if self.exhausted else "no order"
+        facts |= describe(self.coverage, brief=bool(whereabouts))
         scored = f"{self.evaluations:,} graphs scored"
         facts["search"] = f"seed {self.seed}, generation {self.generations:,}, {scored}"
         facts["time"] = f"{self.seconds:.2f} s, and {self.compile_seconds:.1f} s of compilation"

@@ -1,11 +1,10 @@
 """Runs searches one after another, and sees to it that nothing they find is lost."""
 
 import contextlib
-import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,22 +12,25 @@ from typing import NamedTuple
 import numpy as np
 
 from cem_jax import clock
+from cem_jax.changes import changed_invariant, differ, is_stale, own_values
 from cem_jax.engine import hosts
 from cem_jax.engine.archive import Finding
 from cem_jax.engine.budget import Effort
-from cem_jax.engine.plan import ANY_SCORE, Plan
+from cem_jax.engine.plan import Plan
 from cem_jax.engine.search import Search
+from cem_jax.engine.survey import Survey
 from cem_jax.errors import InputError
+from cem_jax.exhaustive.exhaustion import Exhaustion
 from cem_jax.files.folder import Folder, Saved
 from cem_jax.files.storage import StorageError
-from cem_jax.functions import Function, as_float, call
+from cem_jax.functions import Function
 from cem_jax.history import History
-from cem_jax.notation import vocabulary
-from cem_jax.notation.records import ColouringProblem, Comparison, GraphProblem, Own, Problem
+from cem_jax.notation.records import ColouringProblem, GraphProblem, Problem
 from cem_jax.notation.typesetting import typeset
 from cem_jax.options import SweepOptions
 from cem_jax.progress import Progress
 from cem_jax.results import Key, Result, pack
+from cem_jax.survivors import order_reports
 
 _CHECKPOINT_EVERY = 3.0  # seconds, or longer where that would take over a hundredth of the time
 
@@ -68,10 +70,11 @@ class Task(NamedTuple):
     plan: Plan
     seed: int
     claim: str = ""  # its text, where the problem is named by an id
+    order: int = 0  # with --each_n
 
     @property
     def key(self) -> Key:
-        return Key(self.problem.name, self.claim, self.seed)
+        return Key(self.problem.name, self.claim, self.seed, self.order)
 
 
 class Run:
@@ -81,6 +84,7 @@ class Run:
         self._options, self._folder, self._progress = options, folder, progress
         self._signal = 0
         self._results: dict[Key, Result] = {}
+        self.lessons: Mapping[str, np.ndarray] = {}  # of the last search
 
     @property
     def results(self) -> list[Result]:
@@ -89,10 +93,11 @@ class Run:
     def search_all(self, planned: list[tuple[Problem, Plan]], seeds: list[int]) -> list[Result]:
         with self.guarded():
             for problem, plan in planned:
-                if isinstance(problem, GraphProblem) and problem.note:
-                    self._progress.say(problem.note)
+                self._progress.note(problem)
                 for seed in seeds:
                     self.draw(self.search(Task(problem, plan, seed)))
+                if len(seeds) > 1 and self._folder and self._options.pictures:
+                    self._folder.draw_seeds(self.results[-len(seeds) :])
         return self.results
 
     @contextlib.contextmanager
@@ -116,6 +121,10 @@ class Run:
         if self._folder and self._options.pictures:
             self._folder.draw(result)
 
+    def save_orders(self, results: list[Result], table: str) -> None:
+        if self._folder:
+            self._folder.save_orders(results, table)
+
     def search(self, task: Task) -> Result:
         """Runs the search, unless an earlier run has finished it."""
         search = self._begin(task)
@@ -126,24 +135,38 @@ class Run:
             raise
         search.load([_finding(witness) for witness in witnesses], checkpoint)
         if earlier and (not checkpoint or (search.over and earlier.generations >= search.effort.generations)):
+            if task.plan.scale.open_ended:  # the folder has the graphs that were beaten, too
+                kept = {pack(witness.matrix) for witness in search.archive.witnesses} | {earlier.packed}
+                best = {witness.packed: witness for witness in earlier.witnesses if witness.packed in kept}
+                earlier = replace(earlier, witnesses=tuple(best.values()))
             self._results[task.key] = earlier
             self._progress.result(earlier, self._file_of(earlier, ended=True))
         else:
-            unsaved = self._run(task, search)
+            with contextlib.closing(search):
+                unsaved = self._run(task, search)
             self._conclude(task, search, unsaved)
+        self.lessons = search.lessons
         self._stop_if_asked()
         return self._results[task.key]
 
-    def reconsider(self, task: Task, miss: Result) -> None:
-        """Tries the plan's shared finds on a search that found nothing. A witness replaces its result."""
+    def reconsider(self, task: Task, earlier: Result, graphs: Sequence[np.ndarray] = ()) -> Result:
+        """Tries these graphs, or else the plan's shared finds, on a search that has ended."""
         search = self._begin(task)
-        search.effort = _finding(miss).effort
-        if found := search.reconsider():
-            self._conclude(task, search, [self._result(task, witness) for witness in found], miss.reason)
+        search.load([_finding(witness) for witness in earlier.witnesses], None)
+        search.effort, search.history = _finding(earlier).effort, earlier.history
+        if found := search.reconsider(graphs):
+            self._conclude(task, search, [self._result(task, witness) for witness in found], earlier.reason)
         self._stop_if_asked()
+        return self._results[task.key]
 
     def _begin(self, task: Task) -> Search:
-        return Search(task.plan, self._options, task.seed, lambda: self._signal)
+        problem, arguments = task.problem, (task.plan, self._options, task.seed, lambda: self._signal)
+        if isinstance(problem, GraphProblem) and self._options.exhaustive:
+            return Exhaustion(problem, *arguments)
+        search = Search(*arguments)
+        if isinstance(problem, GraphProblem) and problem.role == "claim":
+            search.survey = Survey(tight=0.0)
+        return search
 
     def _run(self, task: Task, search: Search) -> list[Result]:
         """Runs one search to its end or to a signal. Gives the witnesses that ended it, still to be saved."""
@@ -167,7 +190,7 @@ class Run:
         facts, arrays = search.save()
         if self._folder:
             if "best" in arrays:
-                facts |= {"invariants": _own_values(task.problem, arrays["best"])}
+                facts |= {"invariants": own_values(task.problem, arrays["best"])}
             with _showing([self._result(task, witness) for witness in search.archive.witnesses[-1:]]):
                 self._folder.save_checkpoint(task.key, (facts, arrays))
 
@@ -177,9 +200,13 @@ class Run:
         result = replace(
             self._result(task, search.outcome()),
             reason=reason or "it was interrupted",
-            witnesses=tuple(self._result(task, witness) for witness in search.archive.witnesses),
+            witnesses=tuple(self._result(task, witness) for witness in search.witnesses),
             history=History.empty() if self._options.claims else search.history,  # memory must not grow
         )
+        if isinstance(search, Exhaustion):
+            result = replace(result, coverage=tuple(search.reports), exhausted=search.exhausted)
+        elif search.survey and isinstance(task.problem, GraphProblem) and not result.found:
+            result = replace(result, coverage=tuple(order_reports(task.problem, search)))
         with self._saving(unsaved):
             self._progress.result(result, self._file_of(result, ended=bool(reason)))
         if self._folder and reason:
@@ -219,17 +246,17 @@ class Run:
         failed = []
         with clock.running(interrupted=lambda: self._signal):
             for saved in [*witnesses, earlier] if earlier else witnesses:
-                if change := _changed_invariant(problem, saved.matrix, saved.invariants):
+                if change := changed_invariant(problem, saved.matrix, saved.invariants):
                     raise self._refusal(*change)
                 if not (saved.found or by_function):
                     continue
                 verdict = task.plan.check(saved.matrix)
-                if by_function and _differ(saved.score, verdict.score):
+                if by_function and differ(saved.score, verdict.score):
                     raise self._refusal("function", saved.score, verdict.score)
                 if saved.found and not verdict.found:
                     failed.append(saved)
                     self._progress.say(f"A saved graph is no witness, and is set aside: {verdict.statement}")
-            stale = checkpoint and _is_stale(task, by_function, *checkpoint)
+            stale = checkpoint and is_stale(problem, task.plan, by_function, *checkpoint)
         kept = [witness for witness in witnesses if witness not in failed]
         if failed:
             self._folder.set_aside(failed)
@@ -255,12 +282,19 @@ class Run:
             directed = problem.graphs.directed
             if problem.role != "claim" and verdict.found:
                 caveat = {"optimality": "this value is the best found, and is not proved optimal"}
-                verdict = replace(verdict, figures=verdict.figures | caveat)
-        facts = (problem.name, task.seed, self._options.method, colours, directed)
+                verdict = replace(verdict, figures=verdict.figures | caveat | verdict.figures)
+        method = "exhaustive" if self._options.exhaustive else self._options.method
+        facts = (problem.name, task.seed, method, colours, directed)
         graph = (pack(finding.matrix), verdict, finding.structure, finding.score)
-        own = _own_values(problem, finding.matrix)
+        own = own_values(problem, finding.matrix)
         return Result(
-            *facts, *graph, *finding.effort, claim=task.claim, invariants=own, typeset=typeset(problem)
+            *facts,
+            *graph,
+            *finding.effort,
+            claim=task.claim,
+            order=task.order,
+            invariants=own,
+            typeset=typeset(problem),
         )
 
 
@@ -272,51 +306,6 @@ def _showing(witnesses: list[Result]) -> Iterator[None]:
     except InputError as error:
         shown = (f"{witness.headline}\n{witness.text}" for witness in witnesses)
         raise StorageError("\n".join([str(error), *shown])) from None
-
-
-def _own_values(problem: Problem, matrix: np.ndarray) -> dict[str, float | None]:
-    """The user's invariants that the problem names, on this graph. By them a resumed run sees a change."""
-    if isinstance(problem, ColouringProblem):
-        return {}
-    sides = []
-    for stated in (problem.subject, *problem.constraints):
-        if not isinstance(stated, Function):
-            sides += [stated.left, stated.right] if isinstance(stated, Comparison) else [stated]
-    own = {p.name: p.function for side in sides for p in vocabulary.parts(side) if isinstance(p, Own)}
-    values: dict[str, float | None] = dict.fromkeys(own)
-    for name, function in own.items():
-        with contextlib.suppress(Exception):  # it need not be defined on this graph
-            value = as_float(call(function, matrix, problem.graphs.directed)[0])
-            values[name] = value if math.isfinite(value) else None
-    return values
-
-
-def _changed_invariant(
-    problem: Problem, matrix: np.ndarray, saved: dict[str, float | None]
-) -> tuple[str, float | None, float | None] | None:
-    """The first of the user's invariants that has another value than it had, with both values."""
-    for name, new in _own_values(problem, matrix).items() if saved else ():
-        old = saved.get(name)
-        if _differ(old, new) or (old is None) != (new is None):
-            return f"invariant {name}", old, new
-    return None
-
-
-def _differ(old: float | None, new: float | None) -> bool:
-    return old is not None and new is not None and not math.isclose(old, new, rel_tol=1e-9, abs_tol=1e-9)
-
-
-def _is_stale(task: Task, by_function: bool, facts: dict, arrays: dict) -> bool:
-    """Whether the user's code now values a checkpoint's best graph otherwise, beyond what 32 bits explain."""
-    if "best" not in arrays:
-        return False
-    best = arrays["best"].astype(int)
-    if _changed_invariant(task.problem, best, facts.get("invariants", {})):
-        return True
-    if not by_function or facts["best_rank"] < ANY_SCORE:
-        return False
-    score = task.plan.scale.score(task.plan.check(best).score)
-    return not math.isclose(score, facts["best_rank"], rel_tol=1e-2, abs_tol=1e-2)
 
 
 def _finding(result: Result) -> Finding:

@@ -15,8 +15,8 @@ from cem_jax.options import SweepOptions
 from experiments import option_flags
 
 _NAMES = """
-    models seeds n method space sides symmetry generations time_limit stop_on_find smallest witnesses start
-    out resume pictures tensorboard
+    models seeds n method space sides symmetry generations time_limit stop_on_find smallest each_n exhaustive
+    witnesses start out resume pictures tensorboard
 """
 _NETWORK_NAMES = """
     hidden batch_size learn_share survive_share learning_rate

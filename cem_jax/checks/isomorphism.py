@@ -21,10 +21,12 @@ class IsomorphismClasses:
     def __init__(self) -> None:
         self._alike: dict[int, list[np.ndarray]] = {}
 
+    def __contains__(self, matrix: np.ndarray) -> bool:
+        return any(isomorphic(matrix, other) for other in self._alike.get(fingerprint(matrix), ()))
+
     def add(self, matrix: np.ndarray) -> bool:
         """Whether the graph, digraph or colouring is the first of its class."""
-        alike = self._alike.setdefault(fingerprint(matrix), [])
-        if any(isomorphic(matrix, other) for other in alike):
+        if matrix in self:
             return False
-        alike.append(matrix.astype(np.uint8))
+        self._alike.setdefault(fingerprint(matrix), []).append(matrix.astype(np.uint8))
         return True

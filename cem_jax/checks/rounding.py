@@ -17,7 +17,7 @@ _SAFETY = 32  # times the spread of the probes: a search picks the very largest 
 _NUDGES = 4
 _RELABELLINGS = 8  # of each of two graphs. An error may be only a unit or two, and then repeats by chance
 _FLIPS = 3
-_LARGEST_COUNT = 2**32  # a larger float may well be whole by chance
+LARGEST_COUNT = 2**32  # a larger float may well be whole by chance
 _BY_DESIGN = 1e-3  # a change on relabelling a path, which is too simple a graph for rounding to cause it
 
 
@@ -46,11 +46,15 @@ def rounding_error(function: Function, matrix: np.ndarray, directed: bool, sides
     return max(floor, RELATIVE_ERROR * size, _NARROWING * narrowed, _SAFETY * max(nudged, relabelled))
 
 
+def is_count(value: Number) -> bool:
+    """Whether it is of an exact type, or a whole float."""
+    return isinstance(value, Fraction) or (value.is_integer() and abs(value) < LARGEST_COUNT)
+
+
 def invariant_error(function: Function, matrix: np.ndarray, directed: bool, value: Number) -> float:
     """How far off the value of the user's own invariant may be. 0 for a count that no relabelling changes."""
     relabelled = _spread([value, *map(_Probe(function, directed), _relabellings(matrix))])
-    counted = isinstance(value, Fraction) or (value.is_integer() and abs(value) < _LARGEST_COUNT)
-    if counted and not relabelled:
+    if is_count(value) and not relabelled:
         return 0.0
     return max(_SAFETY * relabelled, rounding_error(function, matrix, directed, [value]))
 

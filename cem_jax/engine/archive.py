@@ -14,6 +14,7 @@ from cem_jax.engine.tuning import TURNS
 from cem_jax.settings import Settings
 
 _SAME_VALUE = 1e-14  # relative; the checks of isomorphic graphs can differ by this
+_TIED = 1e-12  # and those of other graphs that have one value
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,8 @@ class Archive:
 
     def add(self, witness: Finding) -> bool:
         """Takes in a checked witness, unless it is already held or would displace none that is."""
+        if self._plan.scale.open_ended and self._wanted > 1:
+            return self._add_if_best(witness)
         n, full = len(witness.matrix), len(self._rivals) == self._wanted
         if full:
             own, worst = self._checked_score(witness), self._checked_score(self._rivals[0])
@@ -64,6 +67,39 @@ class Archive:
         if len(self._rivals) == self._wanted:
             self._raise_threshold(self._rivals[0])
         return True
+
+    def _add_if_best(self, witness: Finding) -> bool:
+        """The threshold stays above the best value, so that the search goes on as it would for one graph."""
+        own, best = (
+            self._checked_score(witness),
+            max(map(self._checked_score, self._rivals), default=-math.inf),
+        )
+        tied = own == best or (
+            math.isclose(own, best, rel_tol=_TIED, abs_tol=_TIED) and bool(own % 1 or best % 1)
+        )
+        if own > best and not tied:
+            self._rivals, self._classes, tied = [], IsomorphismClasses(), True
+        self._raise_threshold(witness)
+        if not (tied and len(self._rivals) < self._wanted and self._classes.add(witness.matrix)):
+            return False
+        self._rivals.append(witness)
+        return True
+
+    @property
+    def least_tie(self) -> float | None:
+        """The least score of a graph that may attain the best value, while more of those are wanted."""
+        if not (self._plan.scale.open_ended and 0 < len(self._rivals) < self._wanted):
+            return None
+        best = self._checked_score(self._rivals[-1])
+        return (
+            math.nextafter(best - 1, best)
+            if self._plan.scale.whole
+            else best - TURNS.tie_width * (1 + abs(best))
+        )
+
+    def holds(self, matrix: np.ndarray) -> bool:
+        """Whether a graph like this one is among several that were collected."""
+        return matrix in self._classes
 
     def _checked_score(self, witness: Finding) -> float:
         return self._plan.scale.score(witness.verdict.score)

@@ -6,13 +6,13 @@ Their walkers only bring graphs to start from, and carry off the best of each tu
 import contextlib
 import functools
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from cem_jax import clock, threads
-from cem_jax.engine import hosts
+from cem_jax import clock, moves, threads
+from cem_jax.engine import hosts, survey
 from cem_jax.engine.breeder import Breeder, Brood
 from cem_jax.engine.protocols import Candidate, Spent, Walk
 from cem_jax.engine.tuning import EVOLUTION
@@ -30,6 +30,17 @@ class _Report(NamedTuple):
     scores: np.ndarray
     evaluations: int
     work: float
+    sightings: Sequence[tuple[int, float, np.ndarray]]  # for a survey: orders, with a score and its word
+
+
+def _closest(seen: Appraisal, orders: np.ndarray, best: np.ndarray) -> list[tuple[int, float, int]]:
+    """For each order at which a graph beats `best`: that order, the new best score, and the graph's number."""
+    scores = seen.walled()
+    better = np.flatnonzero(scores > best[orders])
+    better = better[np.argsort(scores[better])]
+    numbers = dict(zip(orders[better].tolist(), better.tolist()))
+    best[list(numbers)] = scores[list(numbers.values())]
+    return [(order, float(best[order]), number) for order, number in numbers.items()]
 
 
 def _leading(
@@ -48,7 +59,10 @@ def _leading(
 
 
 def _deliver(models: list[Walkers], reports: list[_Report]) -> Spent:
-    for walkers, (words, scores, _, _) in zip(models, reports):
+    for walkers, (words, scores, _, _, sightings) in zip(models, reports):
+        if watcher := survey.current():
+            for sighting in sightings:
+                watcher.note(walkers.space, *sighting)
         walkers.moved(Positions(np.zeros_like(words), words, scores, walkers.positions.memory), 1)
     return Spent(np.array([own.evaluations for own in reports]), np.array([own.work for own in reports]))
 
@@ -90,7 +104,10 @@ class Lookup(Walk):
         seen = self._appraiser.of_shelf(shelf)
         self.seen.append(Brood(shelf.rows, shelf.orders, seen))
         numbers, scores = _leading(seen, shelf.orders, self._orders, goal)
-        return _Report(shelf.words(numbers), scores, len(shelf.orders), EVOLUTION.cost_of_a_step)
+        closest = _closest(seen, shelf.orders, np.full(shelf.order + 1, -np.inf))
+        closest += [(int(shelf.orders[i]), 0.0, i) for i in np.flatnonzero(seen.walled() == 0)]
+        sightings = [(n, score, shelf.words(np.array(i))) for n, score, i in closest]
+        return _Report(shelf.words(numbers), scores, len(shelf.orders), EVOLUTION.cost_of_a_step, sightings)
 
 
 class Evolution(Walk):
@@ -99,6 +116,7 @@ class Evolution(Walk):
     def __init__(self, appraiser: Appraiser, orders: range, seeds: list[Brood]):
         self._appraiser, self._orders, self._seeds = appraiser, orders, seeds
         self._breeders: weakref.WeakKeyDictionary[Walkers, Breeder] = weakref.WeakKeyDictionary()
+        self._bests: weakref.WeakKeyDictionary[Walkers, np.ndarray] = weakref.WeakKeyDictionary()  # by order
         self._work = 0.0
 
     def models(self, available: int) -> int:
@@ -137,6 +155,7 @@ class Evolution(Walk):
         breeder, newcomers = self._breeder(walkers, space, goal), words[:, words[0] > 0]
         budget, start = np.clip(EVOLUTION.budget_growth * self._work, *EVOLUTION.budget), breeder.work
         best, evaluations = np.full(EVOLUTION.reported, -np.inf), 0
+        bests, sightings = self._bests.setdefault(walkers, np.full(moves.ROOM + 1, -np.inf)), []
         with contextlib.suppress(clock.Expired):
             while breeder.work - start < work and not (hurry and best.max() >= goal):
                 if newcomers.size and not evaluations:
@@ -148,6 +167,8 @@ class Evolution(Walk):
                     if scores.max() >= min(best.max(), goal):
                         best_words, best = space.words(rows[numbers], orders[numbers]), scores
                     evaluations += len(orders)
+                    for n, score, i in _closest(seen, orders, bests) if survey.current() else ():
+                        sightings.append((n, score, space.words(rows[[i]], orders[[i]])[:, 0]))
                 if clock.expired():
                     break
-        return _Report(best_words, best, evaluations, breeder.work - start)
+        return _Report(best_words, best, evaluations, breeder.work - start, sightings)

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,11 +17,14 @@ from cem_jax.engine.hybrid import local_search
 from cem_jax.engine.judge import Judge, NearMiss
 from cem_jax.engine.plan import ANY_SCORE, Plan
 from cem_jax.engine.protocols import LESSONS, Candidate, Method, Turn
+from cem_jax.engine.survey import Survey
 from cem_jax.errors import InputError
 from cem_jax.history import History
 from cem_jax.settings import PATIENCE, Settings
 
 _CHECKED_STARTS = 100
+_TIES = 2  # graphs of the best value that are looked at in one turn
+_RECONSIDERING = 0.1  # of the time limit, for graphs from another order
 
 
 def _method(plan: Plan, settings: Settings, seed: int) -> Method:
@@ -58,6 +61,7 @@ class Search:
         self._method: Method | None = None
         self._saved = dict(plan.lessons)  # for the method to begin from
         self._exhausted = False
+        self.survey: Survey | None = None  # set by whoever wants one
 
     @property
     def finished(self) -> str | None:
@@ -77,10 +81,17 @@ class Search:
         return bool(self.finished) or self.budget.spent >= 1
 
     @property
+    def witnesses(self) -> list[Finding]:
+        return self.archive.witnesses
+
+    @property
     def lessons(self) -> dict[str, np.ndarray]:
         """What the method has learnt that serves any order."""
         saved = self._method.save() if self._method and not self.plan.method else self._saved
         return {name: array for name, array in saved.items() if name.startswith(LESSONS)}
+
+    def close(self) -> None:
+        """Ends any process that it has started."""
 
     def advance(self) -> list[Finding]:
         """Gives the models a turn, and returns the new witnesses."""
@@ -93,18 +104,25 @@ class Search:
                 self._check_starts(found)
             elif turn := self._turn():
                 self._check_candidates(turn.candidates, watch, found)
+                self._collect_ties(turn, watch, found)
         self.effort = self._effort_by(watch)
         return found
 
-    def reconsider(self) -> list[Finding]:
-        """Tries the graphs that other claims have found by now, however much of the budget is spent."""
+    def reconsider(self, graphs: Sequence[np.ndarray] = ()) -> list[Finding]:
+        """Tries these graphs, or else those that other claims have found, however much of the budget is spent."""
         found: list[Finding] = []
-        limit = self.settings.time_limit or PATIENCE[self.settings.method]
+        limit = (self.settings.time_limit or PATIENCE[self.settings.method]) * (
+            _RECONSIDERING if graphs else 1
+        )
         with clock.running(limit, self._interrupted) as watch, contextlib.suppress(clock.Expired):
             orders, threshold = self.archive.orders, self.archive.threshold
-            self._check_candidates(
-                hosts.from_leader(lambda: self.plan.glance(orders, threshold)), watch, found
-            )
+            if graphs:
+                self._unchecked = list(graphs)
+                self._check_starts(found, "a graph of the next order, less a vertex")
+            else:
+                self._check_candidates(
+                    hosts.from_leader(lambda: self.plan.glance(orders, threshold)), watch, found
+                )
         self.effort = self._effort_by(watch)
         return found
 
@@ -113,15 +131,20 @@ class Search:
         seconds, compile_seconds = hosts.greatest(watch.seconds, watch.compile_seconds)
         return self.effort.plus(Effort(seconds, compile_seconds))
 
-    def _check_starts(self, found: list[Finding]) -> None:
+    def _check_starts(self, found: list[Finding], origin: str = "given to start from") -> None:
         """A graph to start from may be a witness already."""
         while self._unchecked and not self.finished:
+            hosts.unless_expired(clock.poll)
             matrix = self._unchecked.pop(0)
             verdict = self._judge.check(matrix, self.archive.orders)
-            score = self.plan.scale.score(verdict.score)
-            witness = Finding(matrix, verdict, {"space": "given to start from"}, score, self.effort)
-            if verdict.found and self.accept(witness):
-                found.append(witness)
+            if verdict.found:
+                score = self.plan.scale.score(verdict.score)
+                self._take(Finding(matrix, verdict, {"space": origin}, score, self.effort), found)
+
+    def _take(self, witness: Finding, found: list[Finding]) -> None:
+        if self.accept(witness):
+            witness.structure.update(self.plan.describe(witness.matrix))
+            found.append(witness)
 
     def _turn(self) -> Turn | None:
         if self._method is None:
@@ -129,13 +152,18 @@ class Search:
             method = _method(plan, self.settings, self.seed)
             method.init(self.effort.generations, self._saved)
             self._method = method
-        turn = self._method.step(self.budget.generations, self.archive.threshold, not self.archive.improving)
+        with self.survey.watching() if self.survey else contextlib.nullcontext():
+            turn = self._method.step(
+                self.budget.generations, self.archive.threshold, not self.archive.improving
+            )
         if turn is None:
             self._exhausted = True
             return None
         self.effort = self.effort.plus(Effort(0, 0, turn.generations, turn.evaluations))
         self.diversity = turn.diversity
         self._record(turn)
+        if self.survey:
+            self.survey.note_turn(turn)
         return turn
 
     def _record(self, turn: Turn) -> None:
@@ -157,10 +185,23 @@ class Search:
                 (matrix, verdict, structure), scale = passed, self.plan.scale
                 shrunk = "shrunk_from" in structure
                 score = scale.score(verdict.score) if shrunk else scale.untied(candidate.score)
-                structure |= self.plan.describe(matrix)
-                witness = Finding(matrix, verdict, structure, float(score), self._effort_by(watch))
-                if self.accept(witness):
-                    found.append(witness)
+                self._take(Finding(matrix, verdict, structure, float(score), self._effort_by(watch)), found)
+
+    def _collect_ties(self, turn: Turn, watch: clock.Clock, found: list[Finding]) -> None:
+        """Further graphs that attain an objective's best value. They fall just short of the threshold."""
+        if (least := self.archive.least_tie) is None:
+            return
+        ties = [candidate for candidate in turn.candidates if candidate.score >= least]
+        for space, words, scores in turn.walked:
+            places = np.flatnonzero(scores >= least)
+            ties += [Candidate(float(scores[b]), space, words[: space.length, b]) for b in places]
+        rng = np.random.default_rng(self.effort.generations)
+        for score, space, word in (ties[i] for i in rng.permutation(len(ties))[:_TIES]):
+            if not self.archive.holds(matrix := space.graph(word)):
+                verdict, score = self._judge.check(matrix, self.archive.orders), self.plan.scale.untied(score)
+                if verdict.found:
+                    effort = self._effort_by(watch)
+                    self._take(Finding(matrix, verdict, space.structure(word), float(score), effort), found)
 
     def accept(self, witness: Finding) -> bool:
         """Takes in a checked witness. If the orders change, the method starts again, from that graph."""
@@ -178,7 +219,7 @@ class Search:
             return replace(witnesses[-1], effort=self.effort)
         with clock.running(max(0, self.budget.seconds), self._interrupted):
             (score, matrix, structure), verdict = self._judge.near_miss(self.archive.orders)
-        return Finding(matrix, verdict, structure, score, self.effort)
+        return Finding(matrix, verdict, structure | self.plan.describe(matrix), score, self.effort)
 
     def save(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """A checkpoint, as JSON and arrays. The witnesses are not in it: each was saved when it was found."""
@@ -186,6 +227,9 @@ class Search:
         arrays = {f"method/{name}": array for name, array in saved.items()}
         arrays |= {f"history/{name}": array for name, array in self.history.arrays().items()}
         facts = self.effort._asdict() | {"orders": [self.archive.orders.start, self.archive.orders.stop]}
+        if self.survey:
+            facts["survey"], graphs = self.survey.save()
+            arrays |= {f"survey/{name}": array for name, array in graphs.items()}
         if best := self._judge.best:
             arrays["best"] = best.matrix.astype(np.uint8)
             facts |= {"best_rank": best.score, "best_structure": best.structure}
@@ -204,6 +248,8 @@ class Search:
         if not self.finished or facts["generations"] > self.effort.generations:
             self.effort = Effort(*(facts[name] for name in Effort._fields))
         self.history = History(**_part("history/", arrays))
+        if self.survey:
+            self.survey.load(facts.get("survey", []), _part("survey/", arrays))
         if range(*facts["orders"]) == self.archive.orders:
             self._saved = _part("method/", arrays)
             if len(self.history.scores):

@@ -20,7 +20,7 @@ import filelock
 import numpy as np
 
 import cem_jax
-from cem_jax.drawing import painter
+from cem_jax.drawing import painter, paper, plots, portraits
 from cem_jax.errors import InputError
 from cem_jax.files import storage
 from cem_jax.files.claims import Row
@@ -29,7 +29,9 @@ from cem_jax.options import SweepOptions, saved_option
 from cem_jax.results import Key, Result
 
 _MAY_CHANGE = {"generations", "time_limit", "seeds", "pictures", "tensorboard"}
+_LATER_OPTIONS = {"each_n": False, "exhaustive": False}  # as they were in runs that do not name them
 _NAME_LENGTH = 40  # of a problem in the name of its subfolder
+_PAPER = "witness-paper.tex"
 _PICTURES = 20  # of the last witnesses of one search
 _BACKLOG = 8  # pictures that repay importing matplotlib here too
 _LAST_PICTURE = 1.0  # seconds that an interrupted run waits for the picture in hand
@@ -82,7 +84,7 @@ class Folder:
     """Holds the folder's lock, which the system frees however the process ends, until `close`."""
 
     def __init__(self, path: Path, options: SweepOptions, backend: str):
-        self.path, self._many = path, options.claims is not None
+        self.path, self._many, self._drawn = path, options.claims is not None, options.pictures
         subjects = (options.claim, options.maximize, options.minimize, options.claims)
         self._named_by_user = any(isinstance(subject, str) for subject in subjects)
         self._pictures: list[tuple[futures.Future, Path, painter.Drawing]] = []
@@ -111,7 +113,7 @@ class Folder:
             hint = "Add --resume to carry it on, or choose" if run else "Choose"
             raise InputError(f"{self.path} already holds a run. {hint} another --out.")
         run = run or {"format": storage.FORMAT, "arguments": arguments, "commands": []}
-        for name, value in run["arguments"].items():
+        for name, value in (_LATER_OPTIONS | run["arguments"]).items():
             edited = name == "claims" and value and self._many
             if not (name in _MAY_CHANGE or edited) and arguments.get(name) != saved_option(name, value):
                 raise InputError(
@@ -148,12 +150,13 @@ class Folder:
         """The subfolder of one search. Of a text, only letters, digits and a digest reach the path."""
         name = re.sub(r"[^A-Za-z0-9]+", "-", key.problem).strip("-")
         short = name if len(name) <= _NAME_LENGTH else f"{name[:32]}-{_digest(key.problem)[:6]}"
-        plain = self.path / f"{short}-seed{key.seed}"
+        ending = f"n{key.order}-" * bool(key.order) + f"seed{key.seed}"
+        plain = self.path / f"{short}-{ending}"
         # Older runs gave the plain name to the user's text too, and held only one such problem.
         if not self._named_by_user or (not self._many and plain.exists()):
             return plain
         digest = _digest(json.dumps([key.problem, key.claim]))[:12]
-        return self.path / f"{name[:_NAME_LENGTH].rstrip('-') or 'claim'}-{digest}-seed{key.seed}"
+        return self.path / f"{name[:_NAME_LENGTH].rstrip('-') or 'claim'}-{digest}-{ending}"
 
     def checkpoint_file(self, key: Key) -> Path:
         return self.place(key) / "checkpoint.npz"
@@ -211,9 +214,11 @@ class Folder:
             storage.write_lines(self.path / "results.jsonl", list(self._results.values()))
         else:
             storage.append_line(self.path / "results.jsonl", self._results[key])
-        for outdone in ("best.*" if result.found else "witness.*", "*.png"):
+        for outdone in ("best.*" if result.found else "witness.*", "*.png", _PAPER):
             for file in self.place(key).glob(outdone):
                 file.unlink()
+        if result.found and not self._drawn:  # otherwise `draw` leaves it to the painter
+            storage.write(self.place(key) / _PAPER, result.paper, durable=False)
         if final:
             self.checkpoint_file(key).unlink(missing_ok=True)
 
@@ -227,6 +232,8 @@ class Folder:
         return [*others, (place / ("witness" if result.found else "best"), result)]
 
     def _write_texts(self, result: Result) -> None:
+        for outdone in self.place(result.key).glob("witness-*-n*.*"):
+            outdone.unlink()
         for stem, graph in self._named(result):
             texts = {_suffix(graph): graph.text, ".tex": graph.latex, ".txt": graph.report()}
             for suffix, text in texts.items():
@@ -238,11 +245,27 @@ class Folder:
         """Has those of a search's pictures that are missing drawn in the background."""
         drawings: dict[Path, painter.Drawing]
         drawings = {stem.with_suffix(".png"): graph.draw for stem, graph in self._named(result)[-_PICTURES:]}
-        if not self._many:
+        if not self._many and result.exhausted is None:
             drawings[self.place(result.key) / "history.png"] = result.plot_history
+        if result.found:
+            drawings[self.place(result.key) / _PAPER] = functools.partial(paper.document, result)
+        self._submit({file: draw for file, draw in drawings.items() if not file.exists()})
+
+    def draw_seeds(self, results: list[Result]) -> None:
+        """The histories of all seeds of one problem, in one plot."""
+        stem = self.place(results[0].key).name.rpartition("-seed")[0]
+        self._submit({self.path / f"{stem}-history.png": functools.partial(plots.plot_history, results)})
+
+    def save_orders(self, results: list[Result], table: str) -> None:
+        """Of one problem and seed, with a result for each order."""
+        place = self.place(results[0].key._replace(order=0))
+        storage.write(place / "orders.csv", table, durable=False)
+        pictures = {"orders.png": plots.plot_orders, "gallery.png": portraits.gallery} if self._drawn else {}
+        self._submit({place / name: functools.partial(draw, results) for name, draw in pictures.items()})
+
+    def _submit(self, drawings: dict[Path, painter.Drawing]) -> None:
         for file, draw in drawings.items():
-            if not file.exists():
-                self._pictures.append((painter.submit(draw, _writer(file)), file, draw))
+            self._pictures.append((painter.submit(draw, _writer(file)), file, draw))
         # Pictures that are done need not keep their results in memory.
         self._pictures = [entry for entry in self._pictures if not entry[0].done() or entry[0].exception()]
 
@@ -262,7 +285,7 @@ class Folder:
 
 
 def _key(line: dict[str, Any]) -> Key:
-    return Key(line["problem"], line.get("claim", ""), line["seed"])
+    return Key(line["problem"], line.get("claim", ""), line["seed"], line.get("order", 0))
 
 
 def _suffix(graph: Result) -> str:

@@ -13,7 +13,7 @@ from cem_jax.notation.records import Call, Comparison, Expression
 GIRTH, CLIQUE_NUMBER = Call("girth"), Call("clique_number")
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<=", "and": "or", "or": "and"}
-_MIRRORED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
+MIRRORED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 
 # Limits that forbid just these subgraphs, which are cheap to count at any order. Counting larger cliques
 # slows a search by more than its slope gains.
@@ -56,7 +56,7 @@ def _plain(condition: Expression, denied: bool, restate: bool) -> Call:
 def _comparison(operator: str, left: Expression, right: Expression, restate: bool) -> Call:
     slope, term, offset = _linear(Call("-", (left, right)))
     if abs(offset) < abs(slope) * LARGEST and term != Call("-", (left, right)):
-        solved, limit = operator if slope > 0 else _MIRRORED[operator], -offset / slope
+        solved, limit = operator if slope > 0 else MIRRORED[operator], -offset / slope
         if_false, if_true = (COMPARE[solved](truth, limit) for truth in (0, 1))
         if vocabulary.is_condition(term) and if_false != if_true:
             return _plain(term, if_false, restate)

@@ -1,0 +1,93 @@
+"""The best graphs that a search has scored at each order, kept as words so that it costs next to nothing."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cem_jax.engine.plan import ANY_SCORE
+from cem_jax.engine.protocols import Turn
+from cem_jax.spaces.quotients import QuotientSpace
+from cem_jax.spaces.space import Decoder, HostSpace, Space
+
+_TIGHT = 6  # words of one order that are kept, of those that meet the claim with equality
+
+
+@dataclass
+class Sighting:
+    """Of one order."""
+
+    spaces: dict[str, None] = field(default_factory=dict)  # their kinds, in the order of their first turns
+    score: float = -math.inf  # the best
+    tight: list[tuple[Decoder, np.ndarray]] = field(default_factory=list)
+    earlier: list[np.ndarray] = field(default_factory=list)  # the tight graphs of a checkpoint
+
+    def tight_graphs(self) -> Iterator[np.ndarray]:
+        yield from self.earlier
+        yield from (space.graph(word) for space, word in self.tight)
+
+
+_current: ContextVar["Survey | None"] = ContextVar("survey", default=None)
+
+
+def current() -> "Survey | None":
+    """For walks among graphs of many orders, whose walkers show only the best of all."""
+    return _current.get()
+
+
+class Survey:
+    """`tight` is the score of equality, if there is such a thing."""
+
+    def __init__(self, tight: float | None):
+        self._tight, self.sightings = tight, dict[int, Sighting]()
+        self._kinds: dict[str, str] = {}
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
+    def note_turn(self, turn: Turn) -> None:
+        reported = [(space, word[:, None], np.array([score])) for score, space, word in turn.candidates]
+        walked: Any = turn.walked or reported
+        for space, words, scores in walked:
+            if not isinstance(space, HostSpace):
+                best = scores.argmax()
+                word = words[: getattr(space, "length", None), best]
+                order = space.quotient(word)[1].sum() if isinstance(space, QuotientSpace) else space.order
+                self.note(space, int(order), float(scores[best]), word)
+
+    def note(self, space: Space, order: int, score: float, word: np.ndarray) -> None:
+        name = getattr(space, "name", "")
+        if name not in self._kinds:
+            self._kinds[name] = (
+                "the catalogue" if getattr(space, "listed", 0) else space.structure(word)["space"]
+            )
+        seen = self.sightings.get(order) or self.sightings.setdefault(order, Sighting())
+        seen.spaces[self._kinds[name]] = None
+        if score > ANY_SCORE:
+            seen.score = max(seen.score, score)
+        if score == self._tight and len(seen.tight) < _TIGHT:
+            seen.tight.append((space, word.copy()))
+
+    def save(self) -> tuple[list[Any], dict[str, np.ndarray]]:
+        """As JSON and arrays. Of the tight graphs, one of each order is kept."""
+        sightings = self.sightings.items()
+        for _, seen in sightings:
+            if seen.tight and not seen.earlier:
+                space, word = seen.tight.pop(0)
+                seen.earlier = [space.graph(word).astype(np.uint8)]
+        arrays = {str(n): np.packbits(seen.earlier[0]) for n, seen in sightings if seen.earlier}
+        return [(n, list(seen.spaces), max(seen.score, ANY_SCORE)) for n, seen in sightings], arrays
+
+    def load(self, facts: list[Any], arrays: dict[str, np.ndarray]) -> None:
+        for n, spaces, score in facts:
+            earlier = [np.unpackbits(arrays[str(n)], count=n * n).reshape(n, n)] if str(n) in arrays else []
+            self.sightings[n] = Sighting(dict.fromkeys(spaces), score, earlier=earlier)

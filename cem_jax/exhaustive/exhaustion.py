@@ -1,0 +1,262 @@
+"""A search that examines every graph of each order, smallest first, and says what that proves."""
+
+import contextlib
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import jax
+import numpy as np
+
+from cem_jax import backend, clock, limits
+from cem_jax.checks.own import functions_in
+from cem_jax.checks.rulings import decide, is_open_ended
+from cem_jax.checks.verdict import Verdict
+from cem_jax.coverage import OrderReport, spans
+from cem_jax.engine.archive import Finding
+from cem_jax.engine.budget import Budget, Effort, remaining
+from cem_jax.engine.plan import Plan
+from cem_jax.engine.search import Search
+from cem_jax.errors import InputError
+from cem_jax.exhaustive import nauty
+from cem_jax.exhaustive.restrictions import restrictions
+from cem_jax.exhaustive.sieve import Sieve
+from cem_jax.exhaustive.tally import LISTED, Entry, Tally, compared
+from cem_jax.files.batches import LARGEST, Batch
+from cem_jax.notation.graph6 import from_graph6, to_graph6
+from cem_jax.notation.records import GraphProblem
+from cem_jax.options import SweepOptions
+from cem_jax.scores.score import WALL
+from cem_jax.settings import Settings
+
+_CHECKS = 200  # in one turn
+Steps = Generator[None, None, None]  # work that pauses between turns
+
+
+def validate_exhaustion(options: SweepOptions, seeds: list[int]) -> None:
+    """Before anything is written."""
+    if len(seeds) > 1 or jax.process_count() > 1:
+        raise InputError("--exhaustive draws nothing at random, and runs with one seed on one host.")
+    options.orders(LARGEST if options.space == "trees" else limits.EXHAUSTED_ORDER)
+    if options.sides and max(options.sides) > limits.EXHAUSTED_SIDE:
+        raise InputError(f"For --exhaustive, a side may have at most {limits.EXHAUSTED_SIDE} vertices.")
+    nauty.program("genbg" if options.sides else "geng")
+
+
+class Exhaustion(Search):
+    """A turn is a batch, or some of its checks. An order joins `_done` only when nauty has confirmed its end."""
+
+    def __init__(
+        self,
+        problem: GraphProblem,
+        plan: Plan,
+        settings: Settings,
+        seed: int,
+        interrupted: Callable[[], object],
+    ):
+        self._problem, self._open_ended = problem, is_open_ended(problem)
+        if self._open_ended and settings.witnesses == 1:
+            settings = replace(settings, witnesses=LISTED)
+        super().__init__(plan, settings, seed, interrupted)
+        self._sieve = Sieve(problem, plan.orders[-1])
+        self._done: list[OrderReport] = []
+        self._tally: Tally | None = None  # of the order in hand
+        self._bookmark: dict[str, Any] = {}  # of that order, as it was after its last whole part
+        self._steps: Steps | None = None
+        self._offered: set[str] = set()
+        self._found: list[Finding] = []  # not yet handed over
+        self._ended = ""
+
+    @property
+    def finished(self) -> str | None:
+        return self._ended or None
+
+    @property
+    def budget(self) -> Budget:
+        """Without a limit there is none: a proof takes as long as it takes."""
+        if self.settings.time_limit or self.settings.generations:
+            return remaining(self.settings, self.effort, 0)
+        return Budget(math.inf, 2**62, 0, "")
+
+    @property
+    def status(self) -> str:
+        return f"order {self._tally.n}, {self._tally.examined:,} graphs examined" if self._tally else ""
+
+    @property
+    def reports(self) -> list[OrderReport]:
+        return self._done + ([self._tally.report()] if self._tally else [])
+
+    @property
+    def exhausted(self) -> tuple[int, ...]:
+        return tuple(report.n for report in self._done if not report.undecided)
+
+    def advance(self) -> list[Finding]:
+        self._steps = self._steps or self._examine_all()
+        with clock.running(self.budget.seconds, self._interrupted) as watch:
+            try:
+                next(self._steps, None)
+            except clock.Expired:
+                self._steps = None  # any further turn begins at the bookmark
+        examined = sum(report.examined or 0 for report in self._done) + (
+            self._tally.examined if self._tally else 0
+        )
+        self.effort = self._effort_by(watch).plus(Effort(generations=1))._replace(evaluations=examined)
+        found, self._found = self._found, []
+        return [replace(witness, effort=self.effort) for witness in found]
+
+    def reconsider(self, graphs: Sequence[np.ndarray] = ()) -> list[Finding]:
+        """Graphs from elsewhere are among those that it examines."""
+        return []
+
+    def close(self) -> None:
+        if self._steps:
+            self._steps.close()
+
+    def _examine_all(self) -> Steps:
+        for n in self.plan.orders[len(self._done) :]:
+            if not self._open_ended and any(report.witnesses for report in self._done):
+                break
+            yield from self._examine(n)
+            if self._tally:
+                self._ended = f"order {n} has too many witnesses to check them all"
+                return
+        self._ended = "it examined every graph" + (
+            f" of order {spans(self.exhausted)}" if self.exhausted else ""
+        )
+        if doubtful := [report.n for report in self._done if report.undecided]:
+            self._ended = f"it examined every graph, but some of order {spans(doubtful)} are undecided"
+
+    def _examine(self, n: int) -> Steps:
+        commands = nauty.commands(restrictions(self._problem, n), self._problem.graphs.sides)
+        tally, fingerprint, done = (
+            Tally(self._problem, n, self.settings.witnesses),
+            nauty.fingerprint(commands),
+            0,
+        )
+        if self._bookmark.get("fingerprint") == fingerprint:
+            done, (tally.examined, graphs) = self._bookmark["parts"], self._bookmark["tally"]
+            for graph in graphs:
+                tally.add(from_graph6(graph))
+        self._tally = tally
+        with contextlib.closing(nauty.parts(commands[done:], n, len(backend.host().devices))) as parts:
+            for count, part in enumerate(parts, done + 1):
+                yield from self._sift(part, tally)
+                self._offer(tally)
+                if tally.overflowing:
+                    return
+                if saved := tally.save():
+                    self._bookmark = {"fingerprint": fingerprint, "parts": count, "tally": saved}
+        self._done.append(tally.report())
+        self._tally, self._bookmark = None, {}
+
+    def _sift(self, batches: Iterator[Batch], tally: Tally) -> Steps:
+        for batch in batches:
+            for count, number in enumerate(self._sieve.contenders(batch, tally.bar, in_class=True), 1):
+                clock.poll()
+                tally.add(batch.matrix(number))
+                if tally.overflowing:
+                    return
+                first = tally.witnesses and not self._open_ended and not self._offered
+                if first:
+                    self._offer(tally)
+                if first or count % _CHECKS == 0:
+                    yield
+            tally.examined += len(batch)
+            yield
+
+    def _offer(self, tally: Tally) -> None:
+        """Gives the archive the best witnesses, each through the check that any search applies."""
+        for graph in tally.report().witnesses[: self.settings.witnesses][::-1]:
+            if graph not in self._offered:
+                witness = self._finding(from_graph6(graph))
+                self._offered.add(graph)
+                self._found += [witness] if witness.verdict.found and self.accept(witness) else []
+
+    def _finding(self, matrix: np.ndarray) -> Finding:
+        verdict, structure = self.plan.check(matrix), {"space": "every graph", **self.plan.describe(matrix)}
+        return Finding(matrix, verdict, structure, self.plan.scale.score(verdict.score), self.effort)
+
+    @property
+    def witnesses(self) -> list[Finding]:
+        witnesses = self.archive.witnesses
+        proved = self._proved(witnesses[-1].matrix) if witnesses else {}
+        return [replace(own, verdict=_with(own.verdict, proved)) for own in witnesses]
+
+    def outcome(self) -> Finding:
+        with (
+            clock.running(max(0, self.budget.seconds), self._interrupted),
+            contextlib.suppress(clock.Expired),
+        ):
+            if self._tally:
+                self._offer(self._tally)
+        if witnesses := self.witnesses:
+            return replace(witnesses[-1], effort=self.effort)
+        scored = [report for report in self.reports if report.score is not None]
+        closest = max(scored[::-1], key=lambda report: self.plan.scale.score(report.score), default=None)
+        matrix = from_graph6(closest.best) if closest else np.zeros((self.plan.orders[0],) * 2, int)
+        miss = Finding(matrix, Verdict(None, None, "no graph examined qualifies"), {}, -WALL, self.effort)
+        if closest:
+            miss = self._finding(matrix)
+        kind = "counterexample" if self._problem.role == "claim" else "witness"
+        proved = {"proved": f"there is no {kind} {self._scope(self.exhausted)}"} if self.exhausted else {}
+        return replace(miss, verdict=_with(miss.verdict, proved))
+
+    def _proved(self, witness: np.ndarray) -> dict[str, str]:
+        """What more than a witness this graph is proved to be."""
+        orders, n, problem = self.plan.orders, len(witness), self._problem
+        if self._open_ended:
+            if self.exhausted != tuple(orders):
+                return {}
+            own, *rivals = (
+                Entry(graph, decide(problem, from_graph6(graph)).margin)
+                for graph in (to_graph6(witness), *(report.best for report in self._done if report.best))
+            )
+            optimal = all(
+                own.graph6 == rival.graph6 or -1 not in compared(problem, own, rival) for rival in rivals
+            )
+            return {"optimality": f"optimal {self._scope(self.exhausted)}"} if optimal else {}
+        cleared = [report.n for report in self._done if not report.undecided and not report.witnesses]
+        if problem.graphs.sides or cleared != list(range(orders[0], n)):
+            return {}
+        kind = "counterexample" if problem.role == "claim" else "witness"
+        if orders[0] == 2 and self._clears_one_vertex():
+            return {"smallest": f"the smallest {kind} has {n} vertices{self._trust}"}
+        if n == orders[0]:
+            return {}
+        return {"smallest": f"with at least {orders[0]} vertices, the smallest {kind} has {n}{self._trust}"}
+
+    def _clears_one_vertex(self) -> bool:
+        with contextlib.suppress(ValueError):  # the user's function was not meant for it
+            return decide(self._problem, np.zeros((1, 1), int)).kind not in ("witness", "undecided")
+        return False
+
+    def _scope(self, orders: tuple[int, ...]) -> str:
+        sides = self._problem.graphs.sides
+        size = f"with sides of {sides[0]} and {sides[1]}" if sides else f"of order {spans(orders)}"
+        limited = " that meet the constraints" if self._problem.constraints else ""
+        return f"among {replace(self._problem.graphs, sides=None)} {size}{limited}{self._trust}"
+
+    @property
+    def _trust(self) -> str:
+        return ", if your function is right up to rounding" if functions_in(self._problem) else ""
+
+    def save(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return self.effort._asdict() | {
+            "done": [r.to_json() for r in self._done],
+            "bookmark": self._bookmark,
+        }, {}
+
+    def load(self, witnesses: list[Finding], checkpoint: tuple[dict[str, Any], Any] | None) -> None:
+        """Nothing shows whether a user's function has changed since, so with one the work begins again."""
+        for witness in witnesses:
+            self.accept(witness)
+        if checkpoint:
+            facts, _ = checkpoint
+            self.effort = Effort(*(facts[name] for name in Effort._fields))
+            if not functions_in(self._problem):
+                self._done, self._bookmark = [OrderReport(**own) for own in facts["done"]], facts["bookmark"]
+
+
+def _with(verdict: Verdict, figures: dict[str, str]) -> Verdict:
+    return replace(verdict, figures=verdict.figures | figures)
