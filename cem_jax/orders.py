@@ -82,7 +82,7 @@ def _as_csv(results: Sequence[Result]) -> str:
 
 
 def leading(results: list[Result], problem: Problem) -> Result:
-    """The result that stands for all orders: the largest colouring, the smallest witness, or the best graph."""
+    """What stands for all orders: the largest colouring, the smallest witness, or the best graph."""
     found = [result for result in results if result.found]
     if found and isinstance(problem, ColouringProblem):
         return found[-1]

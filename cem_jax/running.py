@@ -207,6 +207,11 @@ class Run:
             result = replace(result, coverage=tuple(search.reports), exhausted=search.exhausted)
         elif search.survey and isinstance(task.problem, GraphProblem) and not result.found:
             result = replace(result, coverage=tuple(order_reports(task.problem, search)))
+        if not result.found and any(result.graph6 in report.equal for report in result.coverage):
+            # The check alone does not prove that of irrational sides.
+            result = replace(
+                result, verdict=replace(result.verdict, statement="the claim holds with equality")
+            )
         with self._saving(unsaved):
             self._progress.result(result, self._file_of(result, ended=bool(reason)))
         if self._folder and reason:

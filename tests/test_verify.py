@@ -117,3 +117,16 @@ def test_a_long_file_gets_a_few_lines_and_a_count():
     witnesses = sum(verdict.found for verdict in verify(nx.graph_atlas_g()[1:], avoid="K3,K4"))
     assert len(done.stdout.splitlines()) < 40 and 45 < witnesses < 90
     assert done.stdout.endswith(f"Witnesses: {witnesses} of 1252 graphs.\n")
+
+
+@pytest.mark.parametrize("orders", [range(7, 8), range(1, 8)])
+def test_a_long_list_is_sifted_and_loses_no_witness(orders):
+    graphs = [graph for graph in nx.graph_atlas_g() if len(graph) in orders]
+    text = "".join(nx.to_graph6_bytes(graph, header=False).decode() for graph in graphs)
+    done = command("--claim=spectral_radius > 2", "-", stdin=text)
+    radii = [np.linalg.eigvalsh(nx.to_numpy_array(graph))[-1] for graph in graphs]
+    numbers = [i for i, graph in enumerate(graphs, 1) if nx.is_connected(graph) and radii[i - 1] < 2 + 1e-9]
+    assert done.returncode == 1 and done.stdout.endswith(
+        f"Witnesses: {len(numbers)} of {len(graphs)} graphs.\n"
+    )
+    assert all(f"graph {number}: Witness" in done.stdout for number in numbers[:3])

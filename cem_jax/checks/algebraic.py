@@ -1,4 +1,4 @@
-"""Proves that two irrational numbers are equal, which no enclosure can, from polynomials that they satisfy."""
+"""Proves that two irrational numbers are equal, which no enclosure can, from their polynomials."""
 
 import math
 from collections.abc import Iterable
@@ -51,6 +51,12 @@ def _number(evaluate: Evaluation, formula: Expression, term: tuple[Terms, int] |
     name, graph = formula.name, evaluate.graph
     if name in _ARITHMETIC:
         return _operate(name, *(_number(evaluate, argument, term) for argument in formula.args))
+    if name in ("cos", "sin"):
+        angle = _in_half_turns(evaluate, formula.args[0], term) - Fraction(name == "sin", 2)
+        if angle.denominator > _DEGREE:
+            raise Undecided
+        # Chebyshev's polynomial T_k takes cos(x) to cos(kx).
+        return _root_of(flint.fmpq_poly(flint.fmpz_poly.chebyshev_t(2 * angle.denominator)) - 1, value)
     if name in vocabulary.AGGREGATES:
         return _aggregate(evaluate, formula, value)
     kind = next((kind for kind in ("laplacian", "signless", "distance") if kind in name), "adjacency")
@@ -63,6 +69,20 @@ def _number(evaluate: Evaluation, formula: Expression, term: tuple[Terms, int] |
         count = int(evaluate(formula.args[0], term).low)
     eigenvalues = (_root_of(polynomial, graph.eigenvalue(kind, index)) for index in range(count))
     return _total(map(_SPECTRAL_SUMS[name], eigenvalues))
+
+
+def _in_half_turns(evaluate: Evaluation, angle: Expression, term: tuple[Terms, int] | None) -> Fraction:
+    """The angle over pi, if it is written as a rational multiple of that."""
+    match angle:
+        case Call("pi"):
+            return Fraction(1)
+        case Call("*" | "/" as name, (inner, other)) if (factor := evaluate(other, term)).exact:
+            return _in_half_turns(evaluate, inner, term) * _rational(factor).enclosure.low ** (
+                1 if name == "*" else -1
+            )
+        case Call("*", (other, inner)) if evaluate(other, term).exact:
+            return _in_half_turns(evaluate, Call("*", (inner, other)), term)
+    raise Undecided
 
 
 def _aggregate(evaluate: Evaluation, call: Call, value: Interval) -> Algebraic:

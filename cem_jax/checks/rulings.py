@@ -152,7 +152,7 @@ def _on_function(problem: GraphProblem, function: Function, graph: Graph) -> Rul
         return _OUTSIDE if problem.sign * (sides[0] - sum(sides[1:])) < 0 else Ruling("witness")
     rounded = [abs(float(side)) for side in sides if not is_count(side)]
     error = max(LEAST_MARGIN, RELATIVE_ERROR * sum(rounded)) if rounded else 0
-    value = Fraction(sides[0]) - sum(map(Fraction, sides[1:])) - (problem.target or 0)
+    value = Fraction(sides[0]) - sum(Fraction(side) for side in sides[1:]) - (problem.target or 0)
     margin = apply("+", point(problem.sign * value), around(0, error))
     if is_open_ended(problem):
         return Ruling("witness", margin)

@@ -34,7 +34,7 @@ class _Report(NamedTuple):
 
 
 def _closest(seen: Appraisal, orders: np.ndarray, best: np.ndarray) -> list[tuple[int, float, int]]:
-    """For each order at which a graph beats `best`: that order, the new best score, and the graph's number."""
+    """For each order at which a graph beats `best`: that order, and the graph's score and number."""
     scores = seen.walled()
     better = np.flatnonzero(scores > best[orders])
     better = better[np.argsort(scores[better])]
@@ -105,7 +105,7 @@ class Lookup(Walk):
         self.seen.append(Brood(shelf.rows, shelf.orders, seen))
         numbers, scores = _leading(seen, shelf.orders, self._orders, goal)
         closest = _closest(seen, shelf.orders, np.full(shelf.order + 1, -np.inf))
-        closest += [(int(shelf.orders[i]), 0.0, i) for i in np.flatnonzero(seen.walled() == 0)]
+        closest += [(int(shelf.orders[i]), 0.0, int(i)) for i in np.flatnonzero(seen.walled() == 0)]
         sightings = [(n, score, shelf.words(np.array(i))) for n, score, i in closest]
         return _Report(shelf.words(numbers), scores, len(shelf.orders), EVOLUTION.cost_of_a_step, sightings)
 

@@ -109,7 +109,7 @@ class Search:
         return found
 
     def reconsider(self, graphs: Sequence[np.ndarray] = ()) -> list[Finding]:
-        """Tries these graphs, or else those that other claims have found, however much of the budget is spent."""
+        """Tries these graphs, or else other claims' finds, however much of the budget is spent."""
         found: list[Finding] = []
         limit = (self.settings.time_limit or PATIENCE[self.settings.method]) * (
             _RECONSIDERING if graphs else 1

@@ -146,7 +146,8 @@ class Arithmetic:
             case "%":
                 return self.apply("-", x, self.multiply(y, self.apply("floor", self.divide(x, y))))
             case "floor" | "ceil":
-                return Ends(*map(getattr(self.xp, name), x[:2]), True, x.unsigned)
+                rounded = getattr(self.xp, name)
+                return Ends(rounded(x.low), rounded(x.high), True, x.unsigned)
             case "min" | "max" | "and" | "or":
                 return self.extreme("min" if name in ("min", "and") else "max", *args)
             case "not":

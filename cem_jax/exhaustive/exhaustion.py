@@ -45,7 +45,7 @@ def validate_exhaustion(options: SweepOptions, seeds: list[int]) -> None:
 
 
 class Exhaustion(Search):
-    """A turn is a batch, or some of its checks. An order joins `_done` only when nauty has confirmed its end."""
+    """A turn is a batch, or some of its checks. An order is done only when nauty has confirmed its end."""
 
     def __init__(
         self,

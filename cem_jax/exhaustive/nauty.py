@@ -18,8 +18,7 @@ import numpy as np
 from cem_jax import clock
 from cem_jax.errors import InputError
 from cem_jax.exhaustive.restrictions import Restrictions
-from cem_jax.exhaustive.sieve import BATCH
-from cem_jax.files.batches import Batch, characters_for
+from cem_jax.files.batches import BATCH, Batch, characters_for
 
 Command = tuple[str, ...]
 

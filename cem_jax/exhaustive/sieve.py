@@ -17,7 +17,7 @@ from cem_jax import backend, clock
 from cem_jax.checks.rulings import as_claim
 from cem_jax.exhaustive.enclosures import Enclosures
 from cem_jax.exhaustive.measured import COMPILED, Measured
-from cem_jax.files.batches import Batch, bit_places
+from cem_jax.files.batches import BATCH, Batch, bit_places
 from cem_jax.folds import stored
 from cem_jax.functions import Function
 from cem_jax.invariants.batches import Graphs
@@ -30,7 +30,6 @@ from cem_jax.programs import Devices
 from cem_jax.rows import from_bits
 from cem_jax.scores.margins import FAILS_AT_EQUALITY
 
-BATCH = 2**16  # graphs. One that is full repays compiling
 BELOW_ZERO = -math.ulp(0)
 _LANES = 256  # graphs that the compiled sieve takes at once, which stay in the cache
 _SLICE = 256  # and that NumPy does, at first
@@ -90,10 +89,11 @@ def witness_bar(problem: GraphProblem) -> float:
 
 
 class Sieve:
-    """For simple graphs of up to `largest` vertices."""
+    """For simple graphs. `largest` is the last order to come, if that is known."""
 
-    def __init__(self, problem: GraphProblem, largest: int):
+    def __init__(self, problem: GraphProblem, largest: int = 0):
         self._formulas, self._largest = _formulas(problem), largest
+        self._witness_bar = witness_bar(problem)
         self._connected = problem.graphs.connected
         constraints, gaps = self._formulas.constraints, self._formulas.gaps
         # To leave a formula out only raises the ceilings.
@@ -103,6 +103,10 @@ class Sieve:
             gaps=gaps if gaps and _compiles(*gaps[0]) else (),
         )
         self._compiled_sizes: set[int] = set()
+
+    def possible_witnesses(self, batch: Batch) -> Iterator[int]:
+        """Their numbers, in a batch of any graphs."""
+        return self.contenders(batch, lambda: self._witness_bar, in_class=False)
 
     def contenders(self, batch: Batch, bar: Callable[[], float], in_class: bool) -> Iterator[int]:
         """The numbers of the graphs whose margin may be above the bar, which may rise meanwhile."""
@@ -121,6 +125,7 @@ class Sieve:
 
     def _rough_ceilings(self, batch: Batch) -> np.ndarray:
         size = self._largest if 0 <= self._largest - batch.n <= _PADDING else batch.n
+        # A full batch is a sign of more to come, which repay compiling.
         if len(batch) == BATCH and (self._quick.constraints or self._quick.gaps):
             self._compiled_sizes.add(size)
         if size not in self._compiled_sizes:

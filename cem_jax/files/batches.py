@@ -8,6 +8,7 @@ import numpy as np
 
 from cem_jax.notation.graph6 import from_graph6
 
+BATCH = 2**16  # graphs in one that is full
 LARGEST = 62  # the order up to which graph6 gives it in one character
 _OFFSET = 63  # a character holds six bits, plus this
 

@@ -7,9 +7,9 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import networkx as nx
 import numpy as np
@@ -17,6 +17,7 @@ import numpy as np
 from cem_jax import limits
 from cem_jax.checks.matrices import matrix_fault, order_fault
 from cem_jax.errors import InputError
+from cem_jax.files.batches import BATCH, Batch
 from cem_jax.files.documents import markup_graphs, record_graphs
 from cem_jax.files.lines import Line, classified
 from cem_jax.files.neighbours import WRITE_CIRCULANT, adjacency_lists, circulant
@@ -25,6 +26,8 @@ from cem_jax.files.tables import from_zero, graphs_in
 from cem_jax.notation.graph6 import from_string
 
 Parsed = TypeVar("Parsed")
+LONG_LIST = 1000  # graphs, from which it pays to take them in batches
+_TITLE_LINES = 20
 _ENTRIES = 2 * limits.FILE_BYTES  # of all matrices together: a few bytes of sparse6 can ask for millions
 
 
@@ -36,12 +39,46 @@ def read_graphs(
 
 
 def read_file(path: str | os.PathLike[str], parse: Callable[[str], Parsed]) -> Parsed:
-    """Parses the text of a file, or of standard input if the path is `-`. Errors get the file's name."""
+    """Parses the text of a file, or of standard input if the path is `-`."""
+    with _opened(path) as file:
+        return parse(_text(file.read(limits.FILE_BYTES + 1)))
+
+
+def stream_graphs(
+    path: str | os.PathLike[str], directed: bool = False, plain: bool = False
+) -> Iterator[Batch | list[np.ndarray]]:
+    """Like `read_graphs`. But a long list of graph6 of one order comes in batches, and has no limit."""
+    with _opened(path) as file:
+        data = file.read(limits.FILE_BYTES + 1)
+        width, first = data.find(b"\n") + 1, None
+        if len(data) > limits.FILE_BYTES and width:
+            data += file.read(-len(data) % width)
+        if plain and not directed and 0 < width * LONG_LIST <= len(data):
+            with suppress(ValueError):
+                first = Batch.from_lines(data)
+        if first is None:
+            yield parse_graphs(_text(data), directed, plain)
+            return
+        parse_graphs(_text(data[: width * _TITLE_LINES]))  # refuses a title that is graph6 by chance
+        yield from (first.take(slice(start, start + BATCH)) for start in range(0, len(first), BATCH))
+        count = len(first)
+        while data := file.read(width * BATCH):
+            try:
+                batch = Batch.from_lines(data)
+            except ValueError:
+                cause = f"a line after line {count} is not graph6 of order {first.n}"
+                raise InputError(f"{cause}, as all must be beyond {limits.FILE_BYTES >> 20} MiB") from None
+            count += len(batch)
+            yield batch
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Errors inside get the file's name."""
     name = "standard input" if path == "-" else os.fspath(path)
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(os.path.expanduser(path), "rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-        return parse(_text(data))
+            yield file
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{name}: the gzip file is cut off or damaged") from None
     except OSError as error:
