@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import cem_jax
+from cem_jax import clock
 from cem_jax.engine.population import _ranks
 from cem_jax.moves import Move
 from cem_jax.moves.breeding import Rules, breed
@@ -171,6 +172,71 @@ def test_a_description_determines_the_graph():
 )
 def test_familiar_templates_are_put_plainly(graph, words):
     assert describe(matrix(graph)).get("description") == words
+
+
+def shuffled(graph):
+    order = np.random.default_rng(0).permutation(len(graph))
+    return matrix(graph)[np.ix_(order, order)]
+
+
+def with_tails(graph, *tails):
+    for root, length in tails:
+        nx.add_path(graph, [root, *range(len(graph), len(graph) + length)])
+    return graph
+
+
+@pytest.mark.parametrize(
+    ("graph", "name"),
+    [
+        (nx.path_graph(70), "P70"),
+        (nx.cycle_graph(5), "C5"),
+        (nx.complete_graph(2), "K2"),
+        (nx.star_graph(7), "K_{1,7}"),
+        (nx.complete_multipartite_graph(4, 1, 2), "K_{1,2,4}"),
+        (nx.turan_graph(23, 10), "the Turán graph T(23,10)"),
+        (nx.complete_multipartite_graph(*[1] * 9, 5), "the complete split graph CS(14,9)"),
+        (nx.lollipop_graph(3, 1), "the kite Ki(4,3)"),
+        (nx.lollipop_graph(6, 9), "the kite Ki(15,6)"),
+        (nx.tadpole_graph(5, 2), "the tadpole Ta(7,5)"),
+        (with_tails(nx.complete_graph(4), (0, 1), (0, 1)), "the pineapple PA(6,4)"),
+        (with_tails(nx.star_graph(4), (0, 6)), "the comet Co(11,5)"),
+        (with_tails(nx.path_graph(1), (0, 3), (0, 1), (0, 2)), "the spider Sp(1,2,3)"),
+        (with_tails(nx.star_graph(4), (1, 1), (1, 1)), "the double star S(2,3)"),
+        (with_tails(nx.path_graph(4), *[(0, 1), (3, 1)] * 2), "the double comet DC(8,2,2)"),
+        (nx.wheel_graph(19), "the wheel W19"),
+        (nx.windmill_graph(9, 3), "the friendship graph F9"),
+        (with_tails(nx.complete_graph(4), (0, 1), (1, 1)), None),
+        (nx.disjoint_union_all([nx.cycle_graph(3), nx.empty_graph(2)]), "K3 + 2K1"),
+        (nx.heawood_graph(), "the Heawood graph"),
+        # Shrikhande's graph has the spectrum and the parameters of the 4 by 4 rook's graph.
+        (
+            nx.Graph(
+                (v, (v + a) % 4 + 4 * ((v // 4 + b) % 4))
+                for v in range(16)
+                for a, b in ((1, 0), (0, 1), (1, 1))
+            ),
+            None,
+        ),
+    ],
+)
+def test_a_graph_gets_its_name_however_it_is_labelled(graph, name):
+    assert describe(shuffled(graph)).get("name") == name
+
+
+def test_no_two_small_graphs_share_a_name():
+    names = [describe(matrix(graph)).get("name") for graph in nx.graph_atlas_g()[1:]]
+    named = list(filter(None, names))
+    assert len(set(named)) == len(named) > 150
+
+
+def test_every_well_known_graph_is_recognised_even_when_time_is_up():
+    known = {name: own for n in range(8, 91) for name, own in catalogue.of_order(n) if len(own) == n}
+    assert len(known) == len(catalogue.well_known().orders) + len(catalogue.large().orders)
+    with clock.running(limit=-9):
+        for name, own in known.items():
+            given = describe(shuffled(nx.from_numpy_array(own)))["name"]
+            spectra = [np.linalg.eigvalsh(one.astype(float)) for one in (own, known.get(given, own))]
+            np.testing.assert_allclose(*spectra, atol=1e-9, err_msg=name)
 
 
 def search(claim, **options):

@@ -76,10 +76,12 @@ def submit(drawing: Drawing, save: Callable[[bytes], None]) -> Future:
 
 
 def _serve() -> None:
+    from cem_jax.drawing.figures import Title
     from cem_jax.drawing.pictures import draw_graph
+    from cem_jax.drawing.subjects import Subject
 
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    render(lambda: draw_graph(np.zeros((1, 1)), title="This loads matplotlib and its fonts"))
+    render(lambda: draw_graph(Subject(np.zeros((1, 1), int)), Title(("n",), "This loads matplotlib's fonts")))
     gc.freeze()  # so that the collector does not walk through the libraries again and again
     with contextlib.suppress(EOFError):
         while drawing := pickle.load(sys.stdin.buffer):

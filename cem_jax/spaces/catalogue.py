@@ -2,8 +2,9 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -12,38 +13,51 @@ from cem_jax import limits
 from cem_jax.rows import pack, unpack
 from cem_jax.spaces.space import HostSpace
 
-Named = tuple[str, nx.Graph]
-
 COMPLETE = 7  # the order up to which the atlas has every graph
 _SMALL_SHELVES = (range(2, 6), range(6, 7), range(7, 12))  # beyond the atlas, they have the trees
 _SMALL = 30  # vertices of the well-known graphs that are tried first
 _FINDS_A_SHELF, _SHELVES_OF_FINDS = 32, 16  # older finds are forgotten, so that time and memory stay flat
 
-_SPORADIC = {
-    "Chvátal": nx.chvatal_graph,
-    "Desargues": nx.desargues_graph,
-    "dodecahedral": nx.dodecahedral_graph,
-    "Frucht": nx.frucht_graph,
-    "Heawood": nx.heawood_graph,
-    "Hoffman-Singleton": nx.hoffman_singleton_graph,
-    "icosahedral": nx.icosahedral_graph,
-    "Möbius-Kantor": nx.moebius_kantor_graph,
-    "Pappus": nx.pappus_graph,
-    "Petersen": nx.petersen_graph,
-    "truncated cubical": nx.truncated_cube_graph,
-    "truncated tetrahedral": nx.truncated_tetrahedron_graph,
-    "Tutte": nx.tutte_graph,
-    "Grötzsch": lambda: nx.mycielski_graph(4),
-    "Franklin": lambda: nx.LCF_graph(12, [5, -5], 6),
-    "McGee": lambda: nx.LCF_graph(24, [12, 7, -7], 8),
-    "Nauru": lambda: nx.LCF_graph(24, [5, -9, 7, -7, 9, -5], 4),
-    "Tutte-Coxeter": lambda: nx.LCF_graph(30, [-13, -9, 7, -7, 9, 13], 5),
-    "Dyck": lambda: nx.LCF_graph(32, [5, -5, 13, -13], 8),
-    "Gray": lambda: nx.LCF_graph(54, [-25, 7, -7, 13, -13, 25], 9),
-    "Harries": lambda: nx.LCF_graph(70, [-29, -19, -13, 13, 21, -27, 27, 33, -13, 13, 19, -21, -33, 29], 5),
-    "Foster": lambda: nx.LCF_graph(90, [17, -9, 37, -37, 9, -17], 15),
-    "Clebsch": lambda: nx.Graph((v, v ^ step) for v in range(16) for step in (1, 2, 4, 8, 15)),
+_SPORADIC: dict[str, tuple[int, Callable[[], nx.Graph]]] = {
+    "Chvátal": (12, nx.chvatal_graph),
+    "Desargues": (20, nx.desargues_graph),
+    "dodecahedral": (20, nx.dodecahedral_graph),
+    "Frucht": (12, nx.frucht_graph),
+    "Heawood": (14, nx.heawood_graph),
+    "Hoffman-Singleton": (50, nx.hoffman_singleton_graph),
+    "icosahedral": (12, nx.icosahedral_graph),
+    "Möbius-Kantor": (16, nx.moebius_kantor_graph),
+    "Pappus": (18, nx.pappus_graph),
+    "Petersen": (10, nx.petersen_graph),
+    "truncated cubical": (24, nx.truncated_cube_graph),
+    "truncated tetrahedral": (12, nx.truncated_tetrahedron_graph),
+    "Tutte": (46, nx.tutte_graph),
+    "Grötzsch": (11, lambda: nx.mycielski_graph(4)),
+    "Franklin": (12, lambda: nx.LCF_graph(12, [5, -5], 6)),
+    "McGee": (24, lambda: nx.LCF_graph(24, [12, 7, -7], 8)),
+    "Nauru": (24, lambda: nx.LCF_graph(24, [5, -9, 7, -7, 9, -5], 4)),
+    "Tutte-Coxeter": (30, lambda: nx.LCF_graph(30, [-13, -9, 7, -7, 9, 13], 5)),
+    "Dyck": (32, lambda: nx.LCF_graph(32, [5, -5, 13, -13], 8)),
+    "Gray": (54, lambda: nx.LCF_graph(54, [-25, 7, -7, 13, -13, 25], 9)),
+    "Harries": (
+        70,
+        lambda: nx.LCF_graph(70, [-29, -19, -13, 13, 21, -27, 27, 33, -13, 13, 19, -21, -33, 29], 5),
+    ),
+    "Foster": (90, lambda: nx.LCF_graph(90, [17, -9, 37, -37, 9, -17], 15)),
+    "Clebsch": (16, lambda: nx.Graph((v, v ^ step) for v in range(16) for step in (1, 2, 4, 8, 15))),
 }
+
+
+class _Known(NamedTuple):
+    """It is made only when it is wanted."""
+
+    name: str
+    order: int
+    make: Callable[..., nx.Graph]
+    arguments: tuple = ()
+
+    def matrix(self) -> np.ndarray:
+        return _matrix(self.make(*self.arguments))
 
 
 class Shelf(HostSpace):
@@ -121,17 +135,23 @@ def _atlas() -> list[nx.Graph]:
 
 @functools.cache
 def well_known() -> Shelf:
-    return _shelf(named for named in _well_known() if len(named[1]) <= _SMALL)
+    return _shelf(known for known in _well_known() if known.order <= _SMALL)
 
 
 @functools.cache
 def large() -> Shelf:
-    return _shelf(named for named in _well_known() if len(named[1]) > _SMALL)
+    return _shelf(known for known in _well_known() if known.order > _SMALL)
 
 
-def _shelf(named: Iterable[Named]) -> Shelf:
-    names, graphs = zip(*named)
-    return Shelf("well-known graphs", list(map(_matrix, graphs)), names)
+@functools.cache
+def of_order(order: int) -> list[tuple[str, np.ndarray]]:
+    """The well-known graphs on so many vertices, with their names."""
+    return [(known.name, known.matrix()) for known in _well_known() if known.order == order]
+
+
+def _shelf(graphs: Iterable[_Known]) -> Shelf:
+    names, matrices = zip(*((known.name, known.matrix()) for known in graphs))
+    return Shelf("well-known graphs", matrices, names)
 
 
 def _matrix(graph: nx.Graph) -> np.ndarray:
@@ -143,34 +163,39 @@ def _matrix(graph: nx.Graph) -> np.ndarray:
     return matrix
 
 
-@functools.cache
-def _well_known() -> list[Named]:
-    return [*((f"the {name} graph", make()) for name, make in _SPORADIC.items()), *_families()]
-
-
-def _families() -> Iterator[Named]:
+def _well_known() -> Iterator[_Known]:
+    for name, (order, make) in _SPORADIC.items():
+        yield _Known(f"the {name} graph", order, make)
     for n in (*range(8, 17), 20, 24, 30, 40):
-        yield f"K{n}", nx.complete_graph(n)
-        yield f"P{n}", nx.path_graph(n)
-        yield f"C{n}", nx.cycle_graph(n)
-        yield f"the wheel W{n}", nx.wheel_graph(n)
+        yield _Known(f"K{n}", n, nx.complete_graph, (n,))
+        yield _Known(f"P{n}", n, nx.path_graph, (n,))
+        yield _Known(f"C{n}", n, nx.cycle_graph, (n,))
+        yield _Known(f"the wheel W{n}", n, nx.wheel_graph, (n,))
         for side in {1, 2, n // 3, n // 2}:
-            yield f"K_{{{side},{n - side}}}", nx.complete_bipartite_graph(side, n - side)
+            yield _Known(f"K_{{{side},{n - side}}}", n, nx.complete_bipartite_graph, (side, n - side))
         for parts in (3, n // 2):
-            yield f"the Turán graph T({n},{parts})", nx.turan_graph(n, parts)
+            yield _Known(f"the Turán graph T({n},{parts})", n, nx.turan_graph, (n, parts))
     for n in range(4, 14):
-        yield f"the prism on C{n}", nx.circular_ladder_graph(n)
-        yield f"the antiprism on C{n}", nx.circulant_graph(2 * n, [1, 2])
-        yield f"the Möbius ladder on {2 * n} vertices", nx.circulant_graph(2 * n, [1, n])
+        yield _Known(f"the prism on C{n}", 2 * n, nx.circular_ladder_graph, (n,))
+        yield _Known(f"the antiprism on C{n}", 2 * n, nx.circulant_graph, (2 * n, [1, 2]))
+        yield _Known(f"the Möbius ladder on {2 * n} vertices", 2 * n, nx.circulant_graph, (2 * n, [1, n]))
     for n in range(3, 7):
-        yield f"the hypercube Q{n}", nx.hypercube_graph(n)
-        yield f"the {n} by {n} grid", nx.grid_2d_graph(n, n)
-        yield f"the {n} by {n} rook's graph", nx.line_graph(nx.complete_bipartite_graph(n, n))
-        yield f"the triangular graph T{n + 2}", nx.line_graph(nx.complete_graph(n + 2))
-        yield f"the friendship graph F{n + 1}", nx.windmill_graph(n + 1, 3)
+        yield _Known(f"the hypercube Q{n}", 2**n, nx.hypercube_graph, (n,))
+        yield _Known(f"the {n} by {n} grid", n * n, nx.grid_2d_graph, (n, n))
+        yield _Known(f"the {n} by {n} rook's graph", n * n, _rooks, (n,))
+        yield _Known(f"the triangular graph T{n + 2}", math.comb(n + 2, 2), _triangular, (n + 2,))
+        yield _Known(f"the friendship graph F{n + 1}", 2 * n + 3, nx.windmill_graph, (n + 1, 3))
     for n, k in ((6, 2), (7, 2), (8, 2), (7, 3)):
-        yield f"the Kneser graph K({n},{k})", nx.kneser_graph(n, k)
+        yield _Known(f"the Kneser graph K({n},{k})", math.comb(n, k), nx.kneser_graph, (n, k))
     for n in (5, 6):
-        yield f"the Mycielski graph M{n}", nx.mycielski_graph(n)
+        yield _Known(f"the Mycielski graph M{n}", 3 * 2 ** (n - 2) - 1, nx.mycielski_graph, (n,))
     for prime in (13, 17, 29, 37, 41):
-        yield f"the Paley graph of order {prime}", nx.paley_graph(prime)
+        yield _Known(f"the Paley graph of order {prime}", prime, nx.paley_graph, (prime,))
+
+
+def _rooks(n: int) -> nx.Graph:
+    return nx.line_graph(nx.complete_bipartite_graph(n, n))
+
+
+def _triangular(n: int) -> nx.Graph:
+    return nx.line_graph(nx.complete_graph(n))

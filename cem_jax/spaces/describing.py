@@ -8,8 +8,7 @@ import networkx as nx
 import numpy as np
 
 from cem_jax.spaces.evolving import CELLS
-
-_PARTS = 8  # of a complete multipartite graph, that are worth listing
+from cem_jax.spaces.naming import multipartite_name, name_of, part_sizes
 
 
 class _Path(NamedTuple):
@@ -20,16 +19,22 @@ class _Path(NamedTuple):
 
 
 def describe(matrix: np.ndarray) -> dict[str, Any]:
-    """A `description` that determines the graph, where one is much shorter than the graph.
+    """The graph's `name`, and a `description` that determines it, where it has them.
 
     >>> describe(nx.to_numpy_array(nx.lollipop_graph(20, 98)))
-    {'description': 'K20 with a path of 98 vertices attached'}
+    {'name': 'the kite Ki(118,20)', 'description': 'K20 with a path of 98 vertices attached'}
     """
+    facts = {"name": name_of(matrix != 0), "description": _description(matrix)}
+    return {key: words for key, words in facts.items() if words}
+
+
+def _description(matrix: np.ndarray) -> str:
+    """Nothing, unless it is much shorter than the graph."""
     cells = _cells(matrix != 0)
     lone = [v for v, *twins in cells if not twins and 0 < matrix[v].sum() <= 2]
     cells = [cell for cell in cells if cell[0] not in lone]
     if len(cells) > CELLS:
-        return {}
+        return ""
     graph = nx.from_numpy_array(matrix)
     paths = [
         _Path([u for v in inner for u in graph[v] if u not in inner], len(inner))
@@ -37,11 +42,11 @@ def describe(matrix: np.ndarray) -> dict[str, Any]:
     ]
     if not all(path.ends for path in paths):
         whole = len(paths) == 1 and not cells
-        return {"description": f"{'C' if graph.size() == len(graph) else 'P'}{len(graph)}"} if whole else {}
+        return f"{'C' if graph.size() == len(graph) else 'P'}{len(graph)}" if whole else ""
     words = _as_multipartite(matrix != 0) or _as_cliques(graph.subgraph(set(graph) - set(lone)), paths)
     if not words and 2 * (len(cells) + len(paths)) <= len(matrix):
         words = _as_cells(graph, cells, paths)
-    return {"description": words} if words else {}
+    return words
 
 
 def _cells(joined: np.ndarray) -> list[list[int]]:
@@ -57,12 +62,8 @@ def _path(count: int) -> str:
 
 def _as_multipartite(joined: np.ndarray) -> str:
     """With at least one part of several vertices."""
-    rows, sizes = np.unique(joined, axis=0, return_counts=True)
-    if sizes.max() == 1 or (rows.sum(1) + sizes < len(joined)).any():
-        return ""
-    if len(sizes) == 1:
-        return f"{len(joined)} isolated vertices"
-    return f"K_{{{','.join(map(str, sorted(sizes.tolist())))}}}" if len(sizes) <= _PARTS else ""
+    sizes = part_sizes(joined)
+    return multipartite_name(sizes) if sizes and sizes[-1] > 1 else ""
 
 
 def _as_cliques(core: nx.Graph, paths: list[_Path]) -> str:

@@ -1,0 +1,90 @@
+"""Drawings of a connected planar graph without crossings."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import networkx as nx
+import numpy as np
+from networkx.algorithms.planar_drawing import triangulate_embedding
+
+from cem_jax.drawing.circles import on_circle
+
+
+def spread_tree(tree: nx.Graph) -> np.ndarray:
+    """Each branch keeps to a wedge of its own, as wide as it has leaves: the equal-angle layout."""
+    leaves = _leaves_below(tree, 0)
+    # From this root no wedge is wider than a half plane.
+    root = min(reversed(list(leaves)), key=lambda vertex: 2 * leaves[vertex] <= leaves[0])
+    leaves = _leaves_below(tree, root)
+    points, free = np.zeros(len(tree), complex), {root: 0.0}
+    for parent, child in nx.bfs_edges(tree, root):
+        wedge = leaves[child] / leaves[root]
+        free[child] = free[parent]
+        free[parent] += wedge
+        length = max(1, 0.12 / wedge) if tree.degree[parent] > 2 else 1
+        points[child] = points[parent] + length * on_circle(np.array(free[child] + wedge / 2))
+    return points
+
+
+def _leaves_below(tree: nx.Graph, root: int) -> dict[int, int]:
+    """Parents come before their children."""
+    edges = list(nx.bfs_edges(tree, root))
+    leaves = {vertex: int(tree.degree[vertex] == 1) for vertex in (root, *(child for _, child in edges))}
+    for parent, child in reversed(edges):
+        leaves[parent] += leaves[child]
+    return leaves
+
+
+def embed(graph: nx.Graph) -> nx.PlanarEmbedding | None:
+    """With as much as is easily had on one large face. None if the graph is not planar."""
+    planar, embedding = nx.check_planarity(graph) if graph.size() <= 3 * len(graph) else (False, None)
+    if not planar:
+        return None
+    blocks = list(nx.biconnected_components(graph))
+    weights = Counter(vertex for block in blocks for vertex in block)
+    around: dict[int, list[int]] = {vertex: [] for vertex in graph}
+    for block in blocks:
+        own = {v: [u for u in embedding.neighbors_cw_order(v) if u in block] for v in sorted(block)}
+        # At a cut vertex the blocks follow each other, each opened at its largest face there.
+        for face in sorted(_faces(own), key=lambda face: -sum(weights[vertex] for vertex, _ in face)):
+            for vertex, place in face:
+                neighbours = own.pop(vertex, [])
+                around[vertex] += neighbours[place:] + neighbours[:place]
+    embedding = nx.PlanarEmbedding()
+    embedding.set_data(around)
+    return embedding
+
+
+def _faces(around: dict[int, list[int]]) -> list[list[tuple[int, int]]]:
+    """Each as its corners: a vertex, and the place in its list before which the face lies."""
+    faces, seen = [], set()
+    for corner in ((vertex, place) for vertex in around for place in range(len(around[vertex]))):
+        face = []
+        while corner not in seen:
+            seen.add(corner)
+            face.append(corner)
+            following = around[corner[0]][corner[1]]
+            corner = following, (around[following].index(corner[0]) + 1) % len(around[following])
+        faces += [face] if face else []
+    return faces
+
+
+def drawings(embedding: nx.PlanarEmbedding) -> Iterator[np.ndarray]:
+    """The more even first. Only the last, Chrobak and Payne's, never lets a part shrink to nothing."""
+    triangulation, outer = triangulate_embedding(embedding, fully_triangulate=False)
+    if min(degree for _, degree in embedding.out_degree) >= 3:
+        yield _barycentric(embedding, outer)
+    yield _barycentric(triangulation, outer)
+    places = nx.combinatorial_embedding_to_pos(embedding)
+    yield np.array([places[vertex] for vertex in range(len(places))]) @ [1, 1.7j]
+
+
+def _barycentric(embedding: nx.PlanarEmbedding, outer: list[int]) -> np.ndarray:
+    """Tutte's: the outer face is a regular polygon, and each other vertex the mean of its neighbours."""
+    n = len(embedding)
+    system, fixed = np.zeros((n, n)), np.zeros(n, complex)
+    system[tuple(np.array(embedding.edges).T)] = -1
+    system[outer] = 0
+    np.fill_diagonal(system, np.maximum(1, -system.sum(axis=1)))
+    fixed[outer] = on_circle(np.arange(len(outer)) / len(outer))
+    return np.linalg.solve(system, np.stack([fixed.real, fixed.imag], axis=1)) @ [1, 1j]
