@@ -108,6 +108,10 @@ def test_planar_graphs_have_no_crossing():
         return ((c - a) / (b - a)).imag.round(9)
 
     graphs = [random_planar(n, n) for n in range(4, 36)] + [nx.dodecahedral_graph(), nx.windmill_graph(4, 4)]
+    graphs += [
+        nx.full_join(nx.path_graph(2), nx.path_graph(12), "ab"),
+        nx.complete_multipartite_graph(1, 1, 9),
+    ]
     graphs += [nx.random_labeled_tree(n, seed=n) for n in (*range(3, 40, 4), 320)] + [nx.ladder_graph(160)]
     for graph in graphs:
         sketch, lines = measured(graph)

@@ -46,12 +46,14 @@ def on_circle(turns: np.ndarray) -> np.ndarray:
     return 1j * np.exp(-2j * np.pi * turns)
 
 
-def arcs(parts: Parts) -> np.ndarray:
-    """One circle, with a gap after each part."""
+def arcs(parts: Parts, widths: np.ndarray | None = None) -> np.ndarray:
+    """One circle, with a gap after each part. Each vertex may have a width of its own."""
+    order = np.concatenate(parts)
+    own = np.ones(len(order)) if widths is None else widths[order]
     gap = 0.7 if 1 < len(parts) <= _MOST_CELLS else 0
-    steps = np.concatenate([[1 + gap] + [1] * (len(part) - 1) for part in parts])
-    points = np.zeros(len(steps), dtype=complex)
-    points[np.concatenate(parts)] = on_circle((steps.cumsum() - steps[0]) / steps.sum())
+    steps = own + np.concatenate([[gap] + [0] * (len(part) - 1) for part in parts])
+    middles, points = steps.cumsum() - own / 2, np.zeros(len(order), dtype=complex)
+    points[order] = on_circle((middles - middles[0]) / steps.sum())
     return points
 
 

@@ -39,6 +39,7 @@ def titled(width: float, height: float, title: Title) -> tuple["Figure", float]:
     figure = Figure(figsize=(width, height), dpi=_DPI)
     FigureCanvasAgg(figure)
     measured = _measured(figure, title.formulas, width - 0.3)
+    lines: list[tuple[str, float, dict[str, Any]]]
     lines = [(f"${formula}$", tall, _AS_MATH | {"size": size}) for formula, size, tall in measured]
     words = _wrapped(title.remark if lines else title.plain, 11 * width)
     lines += [(line, 0.14, AS_TEXT | {"size": 10.5, "color": INK}) for line in words]
@@ -87,7 +88,7 @@ def _measured(figure: Any, formulas: tuple[str, ...], width: float) -> list[tupl
             return []
         finally:
             text.remove()
-        scale = min(1, width / across)
+        scale = min(1.0, width / across)
         if _POINTS * scale < _LEAST_POINTS:
             return []
         lines.append((formula, _POINTS * scale, tall * scale))

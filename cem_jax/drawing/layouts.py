@@ -9,7 +9,16 @@ import numpy as np
 from cem_jax.checks.symmetries import automorphisms
 from cem_jax.drawing import circles, plane
 from cem_jax.drawing.circles import Parts
-from cem_jax.drawing.geometry import Sketch, crossings, edges_of, fitted, full_radius, sketch, spacing
+from cem_jax.drawing.geometry import (
+    MOST_LABELS,
+    Sketch,
+    crossings,
+    edges_of,
+    fitted,
+    full_radius,
+    sketch,
+    spacing,
+)
 from cem_jax.drawing.springs import Springs
 from cem_jax.errors import InputError
 
@@ -134,7 +143,7 @@ def _connected(joined: np.ndarray, parts: Parts, layout: str, sides: bool) -> tu
     if layout == "planar":
         raise InputError('layout="planar" needs a planar graph, and this one is not.')
     if len(edges) > _MOST_COMPARED:
-        return circles.arcs(parts), False
+        return circles.arcs(parts, _widths(joined)), False
     options = (
         (weight, sketch(points, edges, False)) for weight, points in _crossed(joined, graph, parts, sides)
     )
@@ -151,6 +160,7 @@ def _plane(joined: np.ndarray, graph: nx.Graph) -> Iterator[np.ndarray]:
     tree = graph.size() < len(graph)
     if not tree and not (embedding := plane.embed(graph)):
         return
+    yield from plane.spindle(graph)
     springs = Springs(joined) if len(graph) <= _MOST_SPRUNG else None
     for start in [plane.spread_tree(graph)] if tree else _plane_starts(joined, embedding, springs):
         if spacing(start) > 1e-9 and not crossings(start, edges_of(joined)):
@@ -177,13 +187,22 @@ def _crossed(
         yield _ORDERLY**2, circles.columns(joined, _left_side(joined))
     # A circle hides that a graph hangs together loosely.
     loose = 1 if nx.is_biconnected(graph) else 3
-    yield loose * (_ORDERLY if len(parts) > 1 else 0.9), circles.arcs(parts)
-    yield loose, circles.arcs([list(nx.dfs_preorder_nodes(graph, int(joined.sum(axis=1).argmin())))])
+    yield loose * (_ORDERLY if len(parts) > 1 else 0.9), circles.arcs(parts, _widths(joined))
+    yield (
+        loose,
+        circles.arcs([list(nx.dfs_preorder_nodes(graph, int(joined.sum(axis=1).argmin())))], _widths(joined)),
+    )
     if len(joined) <= _MOST_SPRUNG and (loose > 1 or joined.sum() <= _SPARSE * len(joined)):
         for weight, points in zip((1, 1.5), _sprung(joined)):
             yield weight, points
             yield from ((weight, curled) for curled in _curled(points))
         yield loose, circles.arcs([np.argsort(np.angle(points)).tolist()])
+
+
+def _widths(joined: np.ndarray) -> np.ndarray | None:
+    """On a crowded circle, a vertex with many edges gets more room."""
+    degrees = joined.sum(axis=1)
+    return np.maximum(1, degrees / degrees.mean()) if len(joined) > MOST_LABELS else None
 
 
 def _sprung(joined: np.ndarray) -> Iterator[np.ndarray]:

@@ -72,7 +72,7 @@ def panels(
 
 def caption(axes: "Axes", text: str, size: float = 10) -> None:
     box = axes.get_position(original=True)  # so that the captions of a row are level
-    style = {"ha": "center", "va": "top", "size": size, "color": INK} | figures.AS_TEXT
+    style: dict[str, Any] = {"ha": "center", "va": "top", "size": size, "color": INK} | figures.AS_TEXT
     axes.figure.text((box.x0 + box.x1) / 2, box.y0, text, **style)
 
 
@@ -115,7 +115,12 @@ def _draw_vertices(axes: "Axes", sketch: Sketch, subject: Subject, labels: bool)
     points_a_unit = 72 * _inches(axes)
     radius, places = sketch.labelled(points_a_unit) if labels else (min(sketch.radius, 0.045), None)
     inside = places is sketch.points
-    style = {"facecolors": subject.fills(pale=inside), "edgecolors": INK, "zorder": 3, "units": "xy"}
+    style: dict[str, Any] = {
+        "facecolors": subject.fills(pale=inside),
+        "edgecolors": INK,
+        "zorder": 3,
+        "units": "xy",
+    }
     style |= {"linewidths": min(0.8, radius * points_a_unit / 5), "offset_transform": axes.transData}
     discs = EllipseCollection(2 * radius, 2 * radius, 0, offsets=_xy(sketch.points), **style)
     axes.add_collection(discs, autolim=False)

@@ -9,6 +9,8 @@ from networkx.algorithms.planar_drawing import triangulate_embedding
 
 from cem_jax.drawing.circles import on_circle
 
+_LEAST_SPINDLE = 9  # vertices; springs do as well with fewer
+
 
 def spread_tree(tree: nx.Graph) -> np.ndarray:
     """Each branch keeps to a wedge of its own, as wide as it has leaves: the equal-angle layout."""
@@ -35,10 +37,29 @@ def _leaves_below(tree: nx.Graph, root: int) -> dict[int, int]:
     return leaves
 
 
+def spindle(graph: nx.Graph) -> list[np.ndarray]:
+    """Two hubs above and below a row of paths, if the graph is such, as books and K_{2,n} are."""
+    top, bottom = sorted(graph, key=graph.degree)[-2:]
+    rest = nx.restricted_view(graph, [top, bottom], [])
+    if len(graph) < _LEAST_SPINDLE or len(graph[top]) < 0.8 * len(rest):
+        return []
+    ends = [vertex for vertex, degree in rest.degree if degree < 2]
+    row = list(dict.fromkeys(v for end in ends for v in nx.dfs_preorder_nodes(rest, end)))
+    if len(row) < len(rest) or max(degree for _, degree in rest.degree) > 2:
+        return []
+    points, middle = np.zeros(len(graph), complex), len(row) / 2
+    points[row] = np.arange(len(row))
+    if graph.has_edge(top, bottom):  # it needs a gap in the row
+        gaps = [0, *(place for place in range(1, len(row)) if row[place] not in rest[row[place - 1]])]
+        middle = min(gaps, key=lambda place: abs(place - len(row) / 2))
+        points[row] += np.where(points[row].real < middle, -0.5, 0.5)
+    points[[top, bottom]] = middle - 0.5 + np.array([0.45j, -0.45j]) * len(row)
+    return [points]
+
+
 def embed(graph: nx.Graph) -> nx.PlanarEmbedding | None:
     """With as much as is easily had on one large face. None if the graph is not planar."""
-    planar, embedding = nx.check_planarity(graph) if graph.size() <= 3 * len(graph) else (False, None)
-    if not planar:
+    if graph.size() > 3 * len(graph) or not (embedding := nx.check_planarity(graph)[1]):
         return None
     blocks = list(nx.biconnected_components(graph))
     weights = Counter(vertex for block in blocks for vertex in block)

@@ -87,9 +87,8 @@ def _posed(problem: Typeset) -> str:
     if problem.role == "claim":
         return f"The claim was that every {_member(problem)} satisfies\n{_shown(problem.formulas[0])}"
     target = f", with the target ${problem.target}$" * bool(problem.target)
-    return (
-        f"The problem was to {problem.role} {_inline(problem.formulas[0])} for a {_member(problem)}{target}."
-    )
+    objective = _inline(problem.formulas[0])
+    return f"The problem was to {problem.role} {objective} for a {_member(problem)}{target}."
 
 
 def _about_a_graph(problem: Typeset, result: "Result", reader: Reader) -> str:

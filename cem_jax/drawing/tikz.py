@@ -32,7 +32,7 @@ def _picture(sketch: Sketch, subject: Subject, unit: float, ink: str) -> str:
     tints = {fill: f"tint{number}" for number, fill in enumerate(dict.fromkeys(fills))}
     width = np.clip(5 / np.sqrt(len(sketch.edges) + 1), 0.1, 0.7)
     arrows = f", -stealth, shorten >={radius:.2f}pt" if subject.directed else ""
-    size = min(8, 1.15 * radius) if inside else 6
+    size, rim = min(8, 1.15 * radius) if inside else 6, min(0.4, radius / 5)
     lines = [
         *(rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for code, name in tints.items()),
         rf"\definecolor{{ink}}{{HTML}}{{{ink[1:]}}}",
@@ -41,7 +41,7 @@ def _picture(sketch: Sketch, subject: Subject, unit: float, ink: str) -> str:
         *_edges(sketch),
     ]
     for fill, tint in tints.items():
-        disc = rf"\filldraw[fill={tint}, line width={min(0.4, radius / 5):.2f}pt] (\v) circle[radius={radius:.2f}pt];"
+        disc = rf"\filldraw[fill={tint}, line width={rim:.2f}pt] (\v) circle[radius={radius:.2f}pt];"
         lines += _loop(r"\v", [str(vertex) for vertex, own in enumerate(fills) if own == fill], disc)
     if places is not None:
         label = rf"\node[font=\fontsize{{{size:.1f}}}{{0}}\selectfont, inner sep=0] at "
@@ -60,7 +60,8 @@ def _edges(sketch: Sketch) -> list[str]:
     lines = []
     for bend in np.unique(sketch.bends):
         # This looseness makes the curve an arc of a circle.
-        arc = f"to[bend left={np.degrees(2 * np.arctan(bend)):.0f}, looseness={(1 + bend**2) / 3 / _CONTROL:.2f}]"
+        degrees, looseness = np.degrees(2 * np.arctan(bend)), (1 + bend**2) / 3 / _CONTROL
+        arc = f"to[bend left={degrees:.0f}, looseness={looseness:.2f}]"
         pairs = [f"{u}/{v}" for u, v in sketch.edges[sketch.bends == bend].tolist()]
         lines += _loop(r"\u/\v", pairs, rf"\draw[edge] (\u) {arc if bend else '--'} (\v);")
     return lines

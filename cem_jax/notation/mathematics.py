@@ -165,8 +165,8 @@ class Writer:
                 ) + span, _Binds.FOR_ALL
             case Call("==", (left, Fraction() as truth)) if truth in (0, 1) and vocabulary.is_condition(left):
                 return self._written(left if truth else Call("not", (left,)), graph)
-        left, right = (self.number(side, graph) for side in call.args)
-        return f"{left} {RELATIONS[call.name]} {right}", _Binds.RELATION
+        sides = (self.number(side, graph) for side in call.args)
+        return f" {RELATIONS[call.name]} ".join(sides), _Binds.RELATION
 
     def _over_vertices(self, call: Call, graph: str) -> _Written:
         name, first, of = call.name, call.args[0], "" if graph == "G" else f"({graph})"
