@@ -51,12 +51,9 @@ def _of_a_search(reports: Sequence[OrderReport], brief: bool) -> dict[str, str]:
     places = [f"{space} (n = {spans(r.n for r in reports if space in r.spaces)})" for space in spaces]
     if brief:
         orders = spans(report.n for report in reports)
-        whole = (
-            orders
-            if orders.count(",") < _RUNS
-            else f"{len(reports)} orders from {reports[0].n} to {reports[-1].n}"
-        )
-        places = [f"n = {whole}, in {', '.join(spaces)}"]
+        few = orders.count(",") < _RUNS
+        whole = f"n = {orders}" if few else f"{len(reports)} orders from {reports[0].n} to {reports[-1].n}"
+        places = [f"{whole}, in {', '.join(spaces)}"]
     margins: dict[str, list[int]] = {}
     for report in sorted((r for r in reports if r.score is not None), key=lambda r: -(r.score or 0)):
         margins.setdefault(f"{report.score:.4g}", []).append(report.n)

@@ -198,6 +198,8 @@ class Result:
         facts |= {name: value for name, value in self.verdict.figures.items() if name != "n"}
         unlisted = ("parts", "generators", "construction")
         facts |= {k.replace("_", " "): v for k, v in self.structure.items() if k not in unlisted}
+        if facts.get("description") == facts.get("name"):
+            facts.pop("description", None)
         if self.construction:
             facts["construction"] = "".join(f"\n    {line}" for line in self._wrapped())
         if self.exhausted is not None:

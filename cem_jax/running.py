@@ -21,6 +21,7 @@ from cem_jax.engine.search import Search
 from cem_jax.engine.survey import Survey
 from cem_jax.errors import InputError
 from cem_jax.exhaustive.exhaustion import Exhaustion
+from cem_jax.exhaustive.nauty import Source
 from cem_jax.files.folder import Folder, Saved
 from cem_jax.files.storage import StorageError
 from cem_jax.functions import Function
@@ -30,7 +31,7 @@ from cem_jax.notation.typesetting import typeset
 from cem_jax.options import SweepOptions
 from cem_jax.progress import Progress
 from cem_jax.results import Key, Result, pack
-from cem_jax.survivors import order_reports
+from cem_jax.survivors import order_reports, settled
 
 _CHECKPOINT_EVERY = 3.0  # seconds, or longer where that would take over a hundredth of the time
 
@@ -84,7 +85,8 @@ class Run:
         self._options, self._folder, self._progress = options, folder, progress
         self._signal = 0
         self._results: dict[Key, Result] = {}
-        self.lessons: Mapping[str, np.ndarray] = {}  # of the last search
+        self.lessons: Mapping[str, np.ndarray] = {}  # of the last search, with --each_n
+        self._source = Source()
 
     @property
     def results(self) -> list[Result]:
@@ -145,7 +147,7 @@ class Run:
             with contextlib.closing(search):
                 unsaved = self._run(task, search)
             self._conclude(task, search, unsaved)
-        self.lessons = search.lessons
+        self.lessons = search.lessons if task.order else {}
         self._stop_if_asked()
         return self._results[task.key]
 
@@ -162,7 +164,7 @@ class Run:
     def _begin(self, task: Task) -> Search:
         problem, arguments = task.problem, (task.plan, self._options, task.seed, lambda: self._signal)
         if isinstance(problem, GraphProblem) and self._options.exhaustive:
-            return Exhaustion(problem, *arguments)
+            return Exhaustion(self._source, problem, *arguments)
         search = Search(*arguments)
         if isinstance(problem, GraphProblem) and problem.role == "claim":
             search.survey = Survey(tight=0.0)
@@ -207,11 +209,8 @@ class Run:
             result = replace(result, coverage=tuple(search.reports), exhausted=search.exhausted)
         elif search.survey and isinstance(task.problem, GraphProblem) and not result.found:
             result = replace(result, coverage=tuple(order_reports(task.problem, search)))
-        if not result.found and any(result.graph6 in report.equal for report in result.coverage):
-            # The check alone does not prove that of irrational sides.
-            result = replace(
-                result, verdict=replace(result.verdict, statement="the claim holds with equality")
-            )
+        if result.coverage and isinstance(task.problem, GraphProblem):
+            result = replace(result, verdict=settled(task.problem, result.matrix, result.verdict))
         with self._saving(unsaved):
             self._progress.result(result, self._file_of(result, ended=bool(reason)))
         if self._folder and reason:

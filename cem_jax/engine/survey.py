@@ -14,6 +14,7 @@ from cem_jax.engine.protocols import Turn
 from cem_jax.spaces.quotients import QuotientSpace
 from cem_jax.spaces.space import Decoder, HostSpace, Space
 
+_REMEMBERED = 10_000
 _TIGHT = 6  # words of one order that are kept, of those that meet the claim with equality
 
 
@@ -45,6 +46,7 @@ class Survey:
     def __init__(self, tight: float | None):
         self._tight, self.sightings = tight, dict[int, Sighting]()
         self._kinds: dict[str, str] = {}
+        self._noted: set[tuple[str, float]] = set()  # spaces, with scores
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
@@ -58,11 +60,15 @@ class Survey:
         reported = [(space, word[:, None], np.array([score])) for score, space, word in turn.candidates]
         walked: Any = turn.walked or reported
         for space, words, scores in walked:
-            if not isinstance(space, HostSpace):
-                best = scores.argmax()
+            name, best = getattr(space, "name", ""), scores.argmax()
+            # A model's best seldom changes, and a quotient's order takes some work.
+            if not isinstance(space, HostSpace) and (name, scores[best]) not in self._noted:
+                self._noted.add((name, scores[best]))
                 word = words[: getattr(space, "length", None), best]
                 order = space.quotient(word)[1].sum() if isinstance(space, QuotientSpace) else space.order
                 self.note(space, int(order), float(scores[best]), word)
+        if len(self._noted) > _REMEMBERED:
+            self._noted.clear()
 
     def note(self, space: Space, order: int, score: float, word: np.ndarray) -> None:
         name = getattr(space, "name", "")

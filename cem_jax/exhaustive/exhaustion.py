@@ -49,6 +49,7 @@ class Exhaustion(Search):
 
     def __init__(
         self,
+        source: nauty.Source,
         problem: GraphProblem,
         plan: Plan,
         settings: Settings,
@@ -59,7 +60,7 @@ class Exhaustion(Search):
         if self._open_ended and settings.witnesses == 1:
             settings = replace(settings, witnesses=LISTED)
         super().__init__(plan, settings, seed, interrupted)
-        self._sieve = Sieve(problem, plan.orders[-1])
+        self._source, self._sieve = source, Sieve(problem, plan.orders[-1])
         self._done: list[OrderReport] = []
         self._tally: Tally | None = None  # of the order in hand
         self._bookmark: dict[str, Any] = {}  # of that order, as it was after its last whole part
@@ -139,7 +140,7 @@ class Exhaustion(Search):
             for graph in graphs:
                 tally.add(from_graph6(graph))
         self._tally = tally
-        with contextlib.closing(nauty.parts(commands[done:], n, len(backend.host().devices))) as parts:
+        with contextlib.closing(self._source.parts(commands[done:], n, len(backend.host().devices))) as parts:
             for count, part in enumerate(parts, done + 1):
                 yield from self._sift(part, tally)
                 self._offer(tally)
@@ -152,6 +153,8 @@ class Exhaustion(Search):
 
     def _sift(self, batches: Iterator[Batch], tally: Tally) -> Steps:
         for batch in batches:
+            if clock.expired():
+                raise clock.Expired
             for count, number in enumerate(self._sieve.contenders(batch, tally.bar, in_class=True), 1):
                 clock.poll()
                 tally.add(batch.matrix(number))

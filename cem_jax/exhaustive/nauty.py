@@ -1,6 +1,5 @@
 """Streams every graph of a class, once up to isomorphism, from the generators of nauty."""
 
-import collections
 import contextlib
 import functools
 import hashlib
@@ -34,6 +33,7 @@ _FLAGS = {  # of geng, which has some of them only from nauty 2.8
 }
 _PARTS = 16  # of a class, which are generated side by side, and between which a run can resume
 _SPLIT_FROM = {"geng": 10, "gentreeg": 20, "genbg": 12}  # vertices
+_KEPT_BYTES = 2**27  # which hold all graphs of up to 10 vertices
 _AHEAD = 16  # batches that a generator may have waiting
 
 
@@ -85,24 +85,45 @@ def commands(wanted: Restrictions, sides: tuple[int, int] | None) -> list[Comman
     else:
         name, flags = "geng", [f"-d{degrees[0]}", f"-D{degrees[-1]}"]
         known = re.findall(r"(?m)^\s+(-\w)\s+:", _manual(program(name)))
+        if properties & {"bipartite", "triangle-free", "C4-free"}:  # geng refuses some sizes of such mixtures
+            properties = properties - {"K4-free", "chordal", "claw-free"}
         flags += [flag for word, flag in _FLAGS.items() if word in properties and flag in known]
     whole = (program(name), *flags, *sizes)
     return [whole] if n < _SPLIT_FROM[name] else [(*whole, f"{part}/{_PARTS}") for part in range(_PARTS)]
 
 
-def parts(listed: Sequence[Command], n: int, cores: int) -> Generator[Iterator[Batch], None, None]:
-    """The batches of each command in turn, while the next few run ahead. Closing it ends them all."""
-    running: collections.deque[_Generator] = collections.deque()
-    try:
-        for number in range(len(listed)):
-            running.extend(
-                _Generator(command, n) for command in listed[number + len(running) : number + cores]
-            )
-            yield running[0].batches()
-            running.popleft().close()
-    finally:
-        for generator in running:
-            generator.close()
+class Source:
+    """Runs commands. It keeps what the first ones gave, since a sweep asks for the same graphs again."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Command, list[Batch]] = {}
+        self._room = _KEPT_BYTES
+
+    def parts(self, listed: Sequence[Command], n: int, cores: int) -> Generator[Iterator[Batch], None, None]:
+        """The batches of each command in turn, while the next few run ahead. Closing it ends them all."""
+        running: dict[Command, _Generator] = {}
+        try:
+            for number, command in enumerate(listed):
+                if command in self._kept:
+                    yield iter(self._kept[command])
+                    continue
+                for coming in listed[number : number + cores]:
+                    if coming not in running and coming not in self._kept:
+                        running[coming] = _Generator(coming, n)
+                yield self._keeping(command, running[command].batches())
+                running.pop(command).close()
+        finally:
+            for generator in running.values():
+                generator.close()
+
+    def _keeping(self, command: Command, batches: Iterator[Batch]) -> Iterator[Batch]:
+        kept, room = [], self._room
+        for batch in batches:
+            if (room := room - batch.codes.nbytes) >= 0:
+                kept.append(batch)
+            yield batch
+        if room >= 0:
+            self._kept[command], self._room = kept, room
 
 
 class _Generator:

@@ -1,5 +1,6 @@
 """A run's folder. docs/runs.md describes its files."""
 
+import contextlib
 import functools
 import hashlib
 import json
@@ -9,7 +10,7 @@ import shlex
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent import futures
 from dataclasses import replace
 from importlib import metadata
@@ -88,6 +89,7 @@ class Folder:
         subjects = (options.claim, options.maximize, options.minimize, options.claims)
         self._named_by_user = any(isinstance(subject, str) for subject in subjects)
         self._pictures: list[tuple[futures.Future, Path, painter.Drawing]] = []
+        self._troubles: list[str] = []
         with storage.explained(path):
             path.mkdir(parents=True, exist_ok=True)
             self._lock = filelock.FileLock(path / ".lock", timeout=0)
@@ -218,7 +220,8 @@ class Folder:
             for file in self.place(key).glob(outdone):
                 file.unlink()
         if result.found and not self._drawn:  # otherwise `draw` leaves it to the painter
-            storage.write(self.place(key) / _PAPER, result.paper, durable=False)
+            with self._noting_trouble(file := self.place(key) / _PAPER):
+                _writer(file)(result.paper.encode())
         if final:
             self.checkpoint_file(key).unlink(missing_ok=True)
 
@@ -271,17 +274,23 @@ class Folder:
 
     def finish_pictures(self, interrupted: Callable[[], object]) -> list[str]:
         """Waits for the pictures, and helps with them if many are left. Says which could not be made."""
-        troubles = []
         while self._pictures and not interrupted():
             future, file, draw = self._pictures.pop()
-            try:
+            with self._noting_trouble(file):
                 if len(self._pictures) >= _BACKLOG and future.cancel():
                     _writer(file)(painter.render(draw))
                 else:
                     future.result()
-            except Exception as error:  # a picture is never worth a run
-                troubles.append(f"No picture in {file}: {error}")
-        return troubles
+        return self._troubles
+
+    @contextlib.contextmanager
+    def _noting_trouble(self, file: Path) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # a picture is never worth a run
+            self._troubles.append(
+                f"No {'picture' if file.suffix == '.png' else 'document'} in {file}: {error}"
+            )
 
 
 def _key(line: dict[str, Any]) -> Key:
