@@ -22,7 +22,10 @@ class OrderReport(NamedTuple):
     undecided: Sequence[str] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if value or type(value) in (int, float)}
+        plain = {
+            name: list(value) if type(value) is tuple else value for name, value in self._asdict().items()
+        }
+        return {name: value for name, value in plain.items() if value or type(value) in (int, float)}
 
 
 def spans(orders: Iterable[int]) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cem_jax import clock
+from cem_jax import clock, limits
 from cem_jax.changes import changed_invariant, differ, is_stale, own_values
 from cem_jax.engine import hosts
 from cem_jax.engine.archive import Finding
@@ -137,7 +137,7 @@ class Run:
             raise
         search.load([_finding(witness) for witness in witnesses], checkpoint)
         if earlier and (not checkpoint or (search.over and earlier.generations >= search.effort.generations)):
-            if task.plan.scale.open_ended:  # the folder has the graphs that were beaten, too
+            if search.plan.scale.open_ended:  # the folder has the graphs that were beaten, too
                 kept = {pack(witness.matrix) for witness in search.archive.witnesses} | {earlier.packed}
                 best = {witness.packed: witness for witness in earlier.witnesses if witness.packed in kept}
                 earlier = replace(earlier, witnesses=tuple(best.values()))
@@ -164,7 +164,9 @@ class Run:
     def _begin(self, task: Task) -> Search:
         problem, arguments = task.problem, (task.plan, self._options, task.seed, lambda: self._signal)
         if isinstance(problem, GraphProblem) and self._options.exhaustive:
-            return Exhaustion(self._source, problem, *arguments)
+            orders = range(task.order, task.order + 1) if task.order else self._options.orders(limits.ORDER)
+            assert orders
+            return Exhaustion(self._source, problem, orders, *arguments)
         search = Search(*arguments)
         if isinstance(problem, GraphProblem) and problem.role == "claim":
             search.survey = Survey(tight=0.0)

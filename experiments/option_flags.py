@@ -43,9 +43,9 @@ def vocabulary_help() -> str:
     paragraphs = (
         f"Invariants: {names('graph')} {names('predicate')}",
         f"At a vertex, inside {' '.join(vocabulary.BINDERS)}: {names('vertex')}",
-        "Sets S: where(d > 2) neighbours(S) outer_neighbours(S), and count(S) mean_over(S, d). "
-        "On another graph: induced(S, f) complement(f) square(f)",
+        "Sets, graphs: where(d>2) neighbours(S) outer_neighbours(S) count(S) mean_over(S,d) "
+        "induced(S,f) complement(f) square(f)",
         f"Operators: + - * / % ** |x| {' '.join(vocabulary.COMPARISONS)} and or not "
-        "for_all(k, a, b, condition) " + " ".join((*vocabulary.FUNCTIONS, *vocabulary.EXTREMES)),
+        "for_all(k,a,b,c) " + " ".join((*vocabulary.FUNCTIONS, *vocabulary.EXTREMES)),
     )
     return "\n".join(textwrap.fill(text, HELP_WIDTH, subsequent_indent="  ") for text in paragraphs)

@@ -31,7 +31,9 @@ def main(bounds: list[str]) -> None:
         row(f"`{case}`", f"{process.total('evaluations'):,}", equal, exhausted, f"{process.seconds:.1f}")
 
     pipe, start = f"{program('geng')} -cq 8 | {sys.executable} -m experiments.verify --conj=41 -", time.time()
-    output = subprocess.run(["taskset", "-c", "0-1", "sh", "-c", pipe], capture_output=True, text=True, cwd=ROOT)
+    output = subprocess.run(
+        ["taskset", "-c", "0-1", "sh", "-c", pipe], capture_output=True, text=True, cwd=ROOT
+    )
     seconds, examined = time.time() - start, int(re.findall(r"of (\d+) graphs", output.stdout)[-1])
     row(r"`geng -c 8 \| verify --conj=41 -`", f"{examined:,}", examined == counts[8], "", f"{seconds:.1f}")
     print(f"\n{machine(sys.executable)}")

@@ -68,6 +68,7 @@ def test_the_main_command_leaves_a_witness_that_verify_accepts(command, tmp_path
     assert "--conj=41" in json.loads((folder / "run.json").read_text())["commands"][0]["command"]
     place = folder / "laplacian-41-seed0"
     expected = {"witness.g6", "witness.tex", "witness.txt", "witness.png", "history.csv", "history.png"}
+    expected.add("witness-paper.tex")
     assert {file.name for file in place.iterdir()} == expected and any((folder / "tensorboard").iterdir())
     assert Image.open(place / "witness.png").convert("RGB").getpixel((0, 0)) == (255, 255, 255)
     for file in (place / "witness.g6", place / "witness.tex", folder / "results.jsonl"):

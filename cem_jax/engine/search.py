@@ -152,10 +152,11 @@ class Search:
             method = _method(plan, self.settings, self.seed)
             method.init(self.effort.generations, self._saved)
             self._method = method
+        threshold = self.archive.threshold
+        if self.plan.method and (least := self.archive.least_tie) is not None:  # it shows no walkers' words
+            threshold = least
         with self.survey.watching() if self.survey else contextlib.nullcontext():
-            turn = self._method.step(
-                self.budget.generations, self.archive.threshold, not self.archive.improving
-            )
+            turn = self._method.step(self.budget.generations, threshold, not self.archive.improving)
         if turn is None:
             self._exhausted = True
             return None

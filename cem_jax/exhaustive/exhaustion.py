@@ -16,7 +16,7 @@ from cem_jax.checks.verdict import Verdict
 from cem_jax.coverage import OrderReport, spans
 from cem_jax.engine.archive import Finding
 from cem_jax.engine.budget import Budget, Effort, remaining
-from cem_jax.engine.plan import Plan
+from cem_jax.engine.plan import ANY_SCORE, Plan, Scale
 from cem_jax.engine.search import Search
 from cem_jax.errors import InputError
 from cem_jax.exhaustive import nauty
@@ -51,6 +51,7 @@ class Exhaustion(Search):
         self,
         source: nauty.Source,
         problem: GraphProblem,
+        orders: range,
         plan: Plan,
         settings: Settings,
         seed: int,
@@ -59,6 +60,9 @@ class Exhaustion(Search):
         self._problem, self._open_ended = problem, is_open_ended(problem)
         if self._open_ended and settings.witnesses == 1:
             settings = replace(settings, witnesses=LISTED)
+        # A plan may skip orders and move on after a find. A proof takes only its check and its descriptions.
+        scale = Scale(ANY_SCORE if self._open_ended else 0.0, problem.sign)
+        plan = replace(plan, orders=orders, scale=scale, onward=lambda orders, found: None)
         super().__init__(plan, settings, seed, interrupted)
         self._source, self._sieve = source, Sieve(problem, plan.orders[-1])
         self._done: list[OrderReport] = []
