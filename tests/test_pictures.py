@@ -129,7 +129,7 @@ def test_a_colouring_has_a_panel_for_each_colour_and_its_matrix():
         assert sorted(map(list, drawn(axes)[2])) == np.argwhere(np.triu(upper == colour, 1)).tolist()
         assert_clear(*drawn(axes))
     assert len(figure.axes) == 4 and figure.axes[3].images
-    assert texts(figure)[0] == r"$R(K_{9}, K_{9}, K_{9}) \geq 26$"
+    assert texts(figure)[0] == r"$R(K_9, K_9, K_9) \geq 26$"
 
 
 def test_a_huge_graph_is_shown_as_its_matrix():

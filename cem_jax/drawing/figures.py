@@ -5,9 +5,14 @@ import re
 import textwrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from cem_jax.notation.latex import characters
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
 # The first six are Okabe and Ito's, which colour-blind readers can tell apart.
 COLOURS = (
@@ -19,6 +24,9 @@ AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 _AS_MATH: dict[str, Any] = {"parse_math": True, "usetex": False, "math_fontfamily": "cm"}
 _DPI = 150
 _POINTS, _LEAST_POINTS = 16, 8  # of a formula
+_POINTS_A_LETTER = 118  # the size of type at which a letter is an inch wide
+_LINE = 0.21  # inches, of words
+_TALL = ((r"\frac",), (r"\sum",), (r"\sum", r"\max_", r"\min_"))  # each kind makes a line taller
 _DEEPEST = 7  # braces and brackets; mathtext is slow on more, and runs out of stack
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉", "_{}")
 
@@ -36,29 +44,26 @@ def titled(width: float, height: float, title: Title) -> tuple["Figure", float]:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(width, height), dpi=_DPI)
+    words = _wrapped(title.remark if title.formulas else title.plain, 11 * width)
+    rooms = [*map(_room, title.formulas), *[_LINE] * len(words)]
+    total = height + 0.15 + sum(rooms)
+    # A renderer parses a formula once, which is half the cost of a picture. So the size comes first.
+    figure = Figure(figsize=(width, total), dpi=_DPI)
     FigureCanvasAgg(figure)
-    measured = _measured(figure, title.formulas, width - 0.3)
-    lines: list[tuple[str, float, dict[str, Any]]]
-    lines = [(f"${formula}$", tall, _AS_MATH | {"size": size}) for formula, size, tall in measured]
-    words = _wrapped(title.remark if lines else title.plain, 11 * width)
-    lines += [(line, 0.14, AS_TEXT | {"size": 10.5, "color": INK}) for line in words]
-    total = height + 0.15 + sum(tall + 0.07 for _, tall, _ in lines)
-    figure.set_size_inches(width, total)
-    top = total - 0.12
-    for text, tall, style in lines:
-        figure.text(0.5, top / total, text, ha="center", va="top", **style)
-        top -= tall + 0.07
+    middles = (total - 0.08 - np.cumsum(rooms) + np.array(rooms) / 2) / total
+    for formula, middle in zip(title.formulas, middles):
+        if not _set(figure.text(0.5, middle, "", ha="center", va="center"), formula, width - 0.3, _POINTS):
+            return titled(width, height, Title(plain=title.plain))
+    for line, middle in zip(words, middles[len(title.formulas) :]):
+        figure.text(0.5, middle, line, ha="center", va="center", size=10.5, color=INK, **AS_TEXT)
     return figure, height / total
 
 
 def entitle(axes: "Axes", title: Title) -> None:
     """One of the user's axes, which gets the first formula alone."""
     width = axes.bbox.width / axes.figure.dpi
-    for formula, size, _ in _measured(axes.figure, title.formulas[:1], width):
-        axes.set_title(f"${formula}$", size=min(size, 13), **_AS_MATH)
-        return
-    axes.set_title("\n".join(_wrapped(title.plain, 13 * width)), size=9, **AS_TEXT)
+    if not (title.formulas and _set(axes.title, title.formulas[0], width, 13)):
+        axes.set_title("\n".join(_wrapped(title.plain, 13 * width)), size=9, **AS_TEXT)
 
 
 def subscripted(name: str) -> str:
@@ -69,27 +74,29 @@ def subscripted(name: str) -> str:
     return re.sub(r"(?<=[A-Z])(_\{[0-9,]+\}|[0-9]+)", lambda index: index[0].translate(_SUBSCRIPTS), name)
 
 
-def _wrapped(text: str, characters: float) -> list[str]:
+def _wrapped(text: str, letters: float) -> list[str]:
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return textwrap.wrap(printable, max(20, int(characters)), max_lines=4)
+    return textwrap.wrap(printable, max(20, int(letters)), max_lines=4)
 
 
-def _measured(figure: Any, formulas: tuple[str, ...], width: float) -> list[tuple[str, float, float]]:
-    """Each with the size of type that fits, and its height in inches. Nothing unless all can be set."""
-    lines = []
-    for formula in formulas:
-        marks = re.findall(r"[{}]|\\left|\\right", formula)
-        if max(itertools.accumulate(1 if mark in "{\\left" else -1 for mark in marks), default=0) > _DEEPEST:
-            return []
-        text = figure.text(0, 0, f"${formula}$", size=_POINTS, **_AS_MATH)
-        try:
-            across, tall = text.get_window_extent().size / figure.dpi
-        except (ValueError, RecursionError):
-            return []
-        finally:
-            text.remove()
-        scale = min(1.0, width / across)
-        if _POINTS * scale < _LEAST_POINTS:
-            return []
-        lines.append((formula, _POINTS * scale, tall * scale))
-    return lines
+def _room(formula: str) -> float:
+    """The height of its line, in inches."""
+    return 0.34 + 0.1 * sum(any(mark in formula for mark in marks) for marks in _TALL)
+
+
+def _set(text: "Text", formula: str, width: float, largest: float) -> bool:
+    """Whether the formula fits, in legible type, into so many inches."""
+    marks = re.findall(r"[{}]|\\left|\\right", formula)
+    if max(itertools.accumulate(1 if mark in "{\\left" else -1 for mark in marks), default=0) > _DEEPEST:
+        return False
+    # Each size is parsed anew, so it is worth a good guess.
+    size = min(largest, max(_LEAST_POINTS + 1, _POINTS_A_LETTER * width / characters(formula)))
+    unbraced = re.sub(r"([_^])\{(\w)\}", r"\1\2", formula)  # which is quicker to parse
+    text.set(text=f"${unbraced}$", size=size, **_AS_MATH)
+    try:
+        inches = text.get_window_extent().size / (text.axes.figure.dpi if text.axes else _DPI)
+    except (ValueError, RecursionError):
+        return False
+    size *= min(1, width / inches[0], _room(formula) / inches[1])
+    text.set_fontsize(size)
+    return size >= _LEAST_POINTS

@@ -33,7 +33,8 @@ def _png(figure: Any) -> bytes:
     from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to import
     from PIL import Image
 
-    canvas, picture = FigureCanvasAgg(figure), io.BytesIO()
+    canvas = figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
+    picture = io.BytesIO()
     canvas.draw()
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     image = image.quantize(method=Image.Quantize.FASTOCTREE)

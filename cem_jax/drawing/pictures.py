@@ -58,7 +58,7 @@ def panels(
 ) -> tuple["Figure", list["Axes"]]:
     """Each is `side` inches wide and `tall` times as high, with inches `below` it for a caption."""
     columns = columns or (count if count <= 4 else 3 if count <= 6 else 4)
-    rows, side = -(-count // columns), side or (6 if count == 1 else 4)
+    rows, side = -(-count // columns), side or (5.5 if count == 1 else 4)
     width, cell = max(side * columns, 6), side * tall + below
     figure, share = figures.titled(width, cell * rows, title)
     across, up, axes = side / width, share / rows, []

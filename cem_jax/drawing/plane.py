@@ -9,7 +9,7 @@ from networkx.algorithms.planar_drawing import triangulate_embedding
 
 from cem_jax.drawing.circles import on_circle
 
-_LEAST_SPINDLE = 9  # vertices; springs do as well with fewer
+_LEAST_SPINDLE = 7  # vertices; springs do as well with fewer
 
 
 def spread_tree(tree: nx.Graph) -> np.ndarray:

@@ -49,7 +49,7 @@ def evidence(result: "Result", reader: Reader) -> list[str]:
             continue
         if re.fullmatch(r"[-0-9./\[\], ]+|-?inf", figure):
             values.append(_equation(reader, name, figure))
-        elif name.startswith("colour "):
+        elif name.startswith("colour ") or not figure[:1].isalpha():
             values.append(f"{prose(name.capitalize())}: {prose(figure)}")
         else:
             remarks.append(prose(figure[:1].upper() + figure[1:].rstrip(".")) + ".")
@@ -95,7 +95,7 @@ def _about_a_graph(problem: Typeset, result: "Result", reader: Reader) -> str:
     statement = result.verdict.statement
     shown = _shown(Formula("", statement) if problem.function else reader.statement(statement))
     if problem.role != "claim":
-        return f"There is a {_member(problem, result.n)} {'such that' if problem.hypotheses else 'with'}\n{shown}"
+        return f"There is a {_member(problem, result.n)} such that\n{shown}"
     return (
         f"Not every {_member(problem)} satisfies\n{_shown(problem.formulas[0])}\n"
         f"The {problem.noun.split()[-1]} on {result.n} vertices given below is a counterexample:\n{shown}"

@@ -59,7 +59,7 @@ class Springs:
         total, moves = self._weights.sum(axis=1), np.zeros(n, complex)
         for _ in range(min(_STEPS * (1 + plane), _WORK // (n * len(self._edges)))):
             movers, shares, normals, gaps = self._contacts(points, reach)
-            stiffness = np.abs(shares) * (reach / gaps if plane else 4)
+            stiffness = np.abs(shares) * (8 * (reach / gaps) ** 2 if plane else 4)
             force, mass = self._pull(points), total + np.bincount(movers.ravel(), stiffness.ravel(), n)
             np.add.at(force, movers, stiffness * np.sign(shares) * normals * (reach - gaps))
             moves = np.where(pinned, 0, force / mass + 0.7 * moves)

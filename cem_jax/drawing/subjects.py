@@ -36,7 +36,7 @@ class Subject:
 
     @staticmethod
     def of(result: "Result") -> "Subject":
-        parts, sides = result.structure.get("parts"), "sides" in result.structure
+        parts, sides = result.structure.get("parts"), "sides" in result.structure | result.verdict.figures
         return Subject(result.matrix, result.colours, result.directed, parts, sides)
 
     def sketch(self, layout: Any = "auto", most_edges: int = _MOST_EDGES) -> Sketch | None:

@@ -22,7 +22,8 @@ def ramsey_number(problem: Typeset) -> str:
 
 
 def short_name(result: "Result") -> str:
-    return subscripted(result.description) if len(result.description) <= _LONGEST_NAME else ""
+    name = result.structure.get("name") or result.description
+    return subscripted(name) if len(name) <= _LONGEST_NAME else ""
 
 
 def of_problem(result: "Result", remark: str = "") -> Title:

@@ -77,16 +77,16 @@ def _symbol(text: str) -> str:
 
 
 def inline(tex: str) -> str:
-    return f"${tex}$" if _width(tex) <= _LINE else rf"\fit{{{tex}}}"
+    return f"${tex}$" if characters(tex) <= _LINE else rf"\fit{{{tex}}}"
 
 
 def display(tex: str) -> str:
     """A wide formula needs the macro of FIT."""
-    return rf"\[ {tex} \]" if _width(tex) <= _LINE else rf"\[ \fit{{{tex}}} \]"
+    return rf"\[ {tex} \]" if characters(tex) <= _LINE else rf"\[ \fit{{{tex}}} \]"
 
 
-def _width(tex: str) -> int:
-    """In characters, at most."""
+def characters(tex: str) -> int:
+    """About how many a formula has across, at most."""
     return len(re.sub(r"\\[a-zA-Z]+|\\.", "x", re.sub(r"\\(left|right|mathrm)|[ {}_^]", "", tex)))
 
 
