@@ -23,7 +23,7 @@ INK = "#333333"
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 _AS_MATH: dict[str, Any] = {"parse_math": True, "usetex": False, "math_fontfamily": "cm"}
 _DPI = 150
-_POINTS, _LEAST_POINTS = 16, 8  # of a formula
+_POINTS, _LEAST_POINTS = 16, 7  # of a formula
 _POINTS_A_LETTER = 118  # the size of type at which a letter is an inch wide
 _LINE = 0.21  # inches, of words
 _TALL = ((r"\frac",), (r"\sum",), (r"\sum", r"\max_", r"\min_"))  # each kind makes a line taller
@@ -61,7 +61,7 @@ def titled(width: float, height: float, title: Title) -> tuple["Figure", float]:
 
 def entitle(axes: "Axes", title: Title) -> None:
     """One of the user's axes, which gets the first formula alone."""
-    width = axes.bbox.width / axes.figure.dpi
+    width = axes.get_position(original=True).width * axes.figure.bbox.width / axes.figure.dpi
     if not (title.formulas and _set(axes.title, title.formulas[0], width, 13)):
         axes.set_title("\n".join(_wrapped(title.plain, 13 * width)), size=9, **AS_TEXT)
 
@@ -90,13 +90,13 @@ def _set(text: "Text", formula: str, width: float, largest: float) -> bool:
     if max(itertools.accumulate(1 if mark in "{\\left" else -1 for mark in marks), default=0) > _DEEPEST:
         return False
     # Each size is parsed anew, so it is worth a good guess.
-    size = min(largest, max(_LEAST_POINTS + 1, _POINTS_A_LETTER * width / characters(formula)))
+    size = min(largest, max(_LEAST_POINTS + 2, _POINTS_A_LETTER * width / characters(formula)))
     unbraced = re.sub(r"([_^])\{(\w)\}", r"\1\2", formula)  # which is quicker to parse
     text.set(text=f"${unbraced}$", size=size, **_AS_MATH)
     try:
-        inches = text.get_window_extent().size / (text.axes.figure.dpi if text.axes else _DPI)
+        box, dpi = text.get_window_extent(), text.axes.figure.dpi if text.axes else _DPI
     except (ValueError, RecursionError):
         return False
-    size *= min(1, width / inches[0], _room(formula) / inches[1])
+    size *= min(1, width * dpi / box.width, _room(formula) * dpi / box.height)
     text.set_fontsize(size)
     return size >= _LEAST_POINTS
