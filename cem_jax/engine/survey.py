@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +11,6 @@ import numpy as np
 
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.protocols import Turn
-from cem_jax.spaces.quotients import QuotientSpace
 from cem_jax.spaces.space import Decoder, HostSpace, Space
 
 _REMEMBERED = 10_000
@@ -41,10 +40,10 @@ def current() -> "Survey | None":
 
 
 class Survey:
-    """`tight` is the score of equality, if there is such a thing."""
+    """`order_of` gives the order of a word's graph."""
 
-    def __init__(self, tight: float | None):
-        self._tight, self.sightings = tight, dict[int, Sighting]()
+    def __init__(self, order_of: Callable[[Decoder, np.ndarray], int]):
+        self._order_of, self.sightings = order_of, dict[int, Sighting]()
         self._kinds: dict[str, str] = {}
         self._noted: set[tuple[str, float]] = set()  # spaces, with scores
 
@@ -65,8 +64,7 @@ class Survey:
             if not isinstance(space, HostSpace) and (name, scores[best]) not in self._noted:
                 self._noted.add((name, scores[best]))
                 word = words[: getattr(space, "length", None), best]
-                order = space.quotient(word)[1].sum() if isinstance(space, QuotientSpace) else space.order
-                self.note(space, int(order), float(scores[best]), word)
+                self.note(space, self._order_of(space, word), float(scores[best]), word)
         if len(self._noted) > _REMEMBERED:
             self._noted.clear()
 
@@ -80,7 +78,7 @@ class Survey:
         seen.spaces[self._kinds[name]] = None
         if score > ANY_SCORE:
             seen.score = max(seen.score, score)
-        if score == self._tight and len(seen.tight) < _TIGHT:
+        if score == 0 and len(seen.tight) < _TIGHT:
             seen.tight.append((space, word.copy()))
 
     def save(self) -> tuple[list[Any], dict[str, np.ndarray]]:
