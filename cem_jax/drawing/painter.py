@@ -19,15 +19,22 @@ from typing import Any
 
 import numpy as np
 
-Drawing = Callable[[], Any]  # gives a matplotlib figure
+Drawing = Callable[[], Any]  # gives a matplotlib figure, or a text
 
 
 def render(drawing: Drawing) -> bytes:
-    """A PNG with a palette, which takes half as long to write as full colour, and a third of the room."""
+    """A text in UTF-8, or a figure as PNG."""
+    drawn = drawing()
+    return drawn.encode() if isinstance(drawn, str) else _png(drawn)
+
+
+def _png(figure: Any) -> bytes:
+    """With a palette, which takes half as long to write as full colour, and a third of the room."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to import
     from PIL import Image
 
-    canvas, picture = FigureCanvasAgg(drawing()), io.BytesIO()
+    canvas = figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
+    picture = io.BytesIO()
     canvas.draw()
     image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     image = image.quantize(method=Image.Quantize.FASTOCTREE)
@@ -54,7 +61,7 @@ def start() -> tuple[subprocess.Popen, ThreadPoolExecutor]:
 
 
 def submit(drawing: Drawing, save: Callable[[bytes], None]) -> Future:
-    """Calls `save` with the picture, as PNG, on another thread."""
+    """Calls `save` with what `render` gives, on another thread."""
     process, thread = start()
 
     def paint() -> None:
@@ -70,10 +77,12 @@ def submit(drawing: Drawing, save: Callable[[bytes], None]) -> Future:
 
 
 def _serve() -> None:
+    from cem_jax.drawing.figures import Title
     from cem_jax.drawing.pictures import draw_graph
+    from cem_jax.drawing.subjects import Subject
 
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    render(lambda: draw_graph(np.zeros((1, 1)), title="This loads matplotlib and its fonts"))
+    render(lambda: draw_graph(Subject(np.zeros((1, 1), int)), Title(("n",), "This loads matplotlib's fonts")))
     gc.freeze()  # so that the collector does not walk through the libraries again and again
     with contextlib.suppress(EOFError):
         while drawing := pickle.load(sys.stdin.buffer):
