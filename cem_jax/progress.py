@@ -194,7 +194,7 @@ def order_row(result: Result) -> dict[str, str]:
         "score": "" if result.score is None or not _counts(result) else f"{result.score + 0:.10g}",
         "proved": proved,
         "graphs": str(len(result.witnesses) or ""),
-        "graph": result.description,
+        "graph": result.structure.get("name") or result.description,
         "graph6": result.graph6 or "",
     }
 

@@ -136,7 +136,8 @@ class Result:
     @property
     def description(self) -> str:
         """The graph in words, if it is a well-known one or a template."""
-        return self.structure.get("name") or self.structure.get("description") or ""
+        words = self.structure.get("description", "")
+        return words if words and "=" not in words else self.structure.get("name") or words
 
     @property
     def headline(self) -> str:

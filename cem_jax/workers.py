@@ -65,9 +65,10 @@ class Workers:
 
     def __call__(self, matrices: Sequence[np.ndarray]) -> tuple[list[Outcome], float] | None:
         """The outcomes and the seconds of all calls. None if any fails, which it may do only over there."""
-        parts = np.array_split(np.arange(len(matrices)), self.count)
+        size = -(-len(matrices) // self.count)
+        parts = [matrices[first : first + size] for first in range(0, len(matrices), size)]
         try:
-            jobs = [self._pool.submit(_serve, [matrices[i] for i in part], self._directed) for part in parts]
+            jobs = [self._pool.submit(_serve, part, self._directed) for part in parts]
             served = [job.result() for job in jobs]
         except (Exception, _Unsafe, futures.CancelledError):
             return None

@@ -1,6 +1,6 @@
 """The scores of slow_scores.py, each to be maximized on connected graphs.
 
-A bound's target is any counterexample. Every other is what `slow_scores.py targets` gave, rounded down.
+A bound's target is any counterexample. Every other is what `slow_scores.py targets` gave, rounded down to four digits.
 """
 
 from collections.abc import Callable
@@ -116,15 +116,15 @@ CASES = {
     for case in [
         Case(bound_36, 20, 1e-4),
         Case(bound_66, 20, 1e-4),
-        Case(sigma, 20, 0),
-        Case(index_by_distance, 20, 0),
-        Case(energy, 19, 0),
-        Case(second_spread, 20, 0),
-        Case(mostar, 22, 0, unseen=True),
-        Case(kirchhoff, 18, 0, unseen=True),
-        Case(distance_energy, 21, 0, unseen=True),
-        Case(spanning_trees, 23, 0, unseen=True),
-        Case(independent_sets, 19, 0, unseen=True),
-        Case(zagreb, 24, 0, unseen=True),
+        Case(sigma, 20, 52.55),
+        Case(index_by_distance, 20, 37.09),
+        Case(energy, 19, 49.47),
+        Case(second_spread, 20, 13.45),
+        Case(mostar, 22, 1470, unseen=True),
+        Case(kirchhoff, 18, 14.23, unseen=True),
+        Case(distance_energy, 21, 54150, unseen=True),
+        Case(spanning_trees, 23, 13.05, unseen=True),
+        Case(independent_sets, 19, 884.9, unseen=True),
+        Case(zagreb, 24, 5.962, unseen=True),
     ]
 }

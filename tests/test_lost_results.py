@@ -211,7 +211,7 @@ def test_natural_options_work(options):
         {"claim": "n < 1", "symmetry": [[0, "a"]]},
         {"claim": "n < 1", "stop_on_find": "no"},
         {"claim": "n < 1", "policy": len},
-        {"claim": "n < 1", "policy": nn.Dense(3)},
+        {"claim": "n < 1", "method": "cem", "policy": nn.Dense(3)},
         {"claim": "n < 1", "policy": nn.Dense(2), "space": "trees", "method": "cem"},
         {"claim": "n < 1", "out": 3},
         {"avoid": nx.complete_graph(3)},

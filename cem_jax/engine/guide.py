@@ -119,10 +119,9 @@ class Guide:
         """The saved one, if it fits the network."""
         with clock.compiling():
             fresh, tree = jax.tree.flatten(_alone(_surrogate().initial(self._rng)))
-        saved = [self._saved.get(f"{LESSONS}{i}") for i in range(len(fresh))]
-        return jax.tree.unflatten(
-            tree, saved if list(map(np.shape, saved)) == list(map(np.shape, fresh)) else fresh
-        )
+        saved = [self._saved.get(f"{LESSONS}{i}", np.zeros(0)) for i in range(len(fresh))]
+        fits = all(old.shape == new.shape for old, new in zip(saved, fresh))
+        return jax.tree.unflatten(tree, saved if fits else fresh)
 
     def save(self) -> dict[str, np.ndarray]:
         leaves = jax.tree.leaves(self._learner)
