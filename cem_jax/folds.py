@@ -59,6 +59,11 @@ def at(array: Array, index: Index) -> Array:
     return lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
 
 
+def larger(a: Array, b: Array | float) -> Array:
+    """Equals `jnp.maximum`, but gives `b` if either is NaN. That is one instruction on a CPU."""
+    return jnp.where(a > b, a, b)
+
+
 def product(matrix: Array, vector: Array) -> Array:
     """A symmetric [N, N, B] times [N, B] -> [N, B]."""
     if backend.tracing().wide:

@@ -9,6 +9,15 @@ _THINNED, _WHOLE = 8000, 2**20  # scores that are kept: of local search, and of 
 _BY_MODEL = {"scores": "model", "elites": "elites", "means": "mean"}  # and the names of their columns
 
 
+def _thinned(generations: np.ndarray, most: int) -> np.ndarray | slice:
+    """The first row, and the last of each stretch of generations. So it is no matter where turns ended."""
+    stretch = 1 << (max(0, int(generations[-1]) - 1) // most).bit_length()
+    if stretch == 1:
+        return slice(None)
+    last = np.diff((generations - 1) // stretch, append=generations[-1]) > 0
+    return last | (generations == generations[0])
+
+
 @dataclass
 class History:
     """Each model's best score so far, [T, M], after some generations, [T]. A long one is thinned evenly.
@@ -39,15 +48,13 @@ class History:
         if not len(later.generations):
             return
         # A turn that was cut short gives its generation again.
-        kept = np.flatnonzero(self.generations < later.generations[0])
-        rows = max(50, (_THINNED if later.means is None else _WHOLE) // later.scores.shape[1])
-        # The last row is always the latest; it stays only if it is far enough from the one before.
-        if len(kept) >= 2 and np.diff(self.generations[kept[-2:]]) < later.generations[-1] // rows:
-            kept = kept[:-1]
-        kept, own = kept[:: 2 if len(kept) >= rows else 1], self.arrays()
+        old = np.searchsorted(self.generations, later.generations[0])
+        own, generations = self.arrays(), np.concatenate([self.generations[:old], later.generations])
+        most = max(50, (_THINNED if later.means is None else _WHOLE) // later.scores.shape[1])
+        kept = _thinned(generations, most)
         for name, new in later.arrays().items():
-            old = own[name][kept] if name in own else np.full((len(kept), *new.shape[1:]), np.nan)
-            setattr(self, name, np.concatenate([old, new]))
+            before = own[name][:old] if name in own else np.full((old, *new.shape[1:]), np.nan)
+            setattr(self, name, np.concatenate([before, new])[kept])
 
     def to_csv(self) -> str:
         """It has a column `n` only if the order changed."""

@@ -88,7 +88,7 @@ def _having(*methods: str, kind: str) -> Reader:
 
 @dataclass(frozen=True, kw_only=True)
 class Learning(Options):
-    """The parameters of the cross-entropy method, with the defaults of arXiv:2403.20055."""
+    """The parameters of the method of arXiv:2403.20055. The defaults are those of its authors' code."""
 
     batch_size: int = option(
         200, number(1, limits.BATCH, whole=True), "Graphs for each model in each generation of a network."

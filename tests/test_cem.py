@@ -1,14 +1,20 @@
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import networkx as nx
 import numpy as np
 import optax
 import pytest
 
 import cem_jax
-from cem_jax import noise
+from cem_jax import backend, clock, noise
+from cem_jax.api import make_plans
 from cem_jax.engine import policy as policies
-from cem_jax.engine.tuning import NETWORKS
+from cem_jax.engine.cem import CrossEntropy
+from cem_jax.engine.networks import Networks
+from cem_jax.engine.tuning import ACCELERATOR, NETWORKS
+from cem_jax.history import History
+from cem_jax.options import LoopOptions
 
 
 class Wrapped(policies.Policy):
@@ -18,15 +24,16 @@ class Wrapped(policies.Policy):
 @pytest.mark.parametrize(("symbols", "hidden"), [(2, (8, 4)), (3, (8,)), (7, (8, 4, 3))])
 def test_the_running_sum_is_the_plain_network(symbols, hidden):
     fast, plain = policies.Policy(hidden, symbols), Wrapped(hidden, symbols)
-    uniforms = np.random.default_rng(0).random((10, 50), np.float32)
+    uniforms = np.random.default_rng(0).random((11, 50), np.float32)
 
     @jax.jit
     def run():
-        weights = fast.init(jax.random.key(0), jnp.zeros((1, 10 * symbols)))
+        weights = fast.init(jax.random.key(0), jnp.zeros((1, 11 * symbols)))
         weights = jax.tree.map(lambda w: 3 * w + 0.05, weights)
         words = [policies.sample(p, weights, uniforms, 0.1, 9, symbols) for p in (fast, plain)]
+        arguments = weights, words[0], 9, symbols
         return words, [
-            jax.value_and_grad(policies.loss, 1)(p, weights, words[0], 9, symbols) for p in (fast, plain)
+            (policies.loss(p, *arguments), policies.gradient(p, *arguments)) for p in (fast, plain)
         ]
 
     with jax.default_matmul_precision("highest"):
@@ -116,3 +123,66 @@ def test_a_step_is_ask_then_tell():
 
     for ours, expected in zip(*map(jax.tree.leaves, both(jax.random.key(0)))):
         np.testing.assert_allclose(ours, expected, atol=1e-6)
+
+
+SMALL = {"n": 6, "hidden": 4, "batch_size": 20, "learn_share": 0.25, "survive_share": 0.05}
+
+
+def networks_for(models, **problem):
+    options = LoopOptions(**problem, **SMALL)
+    ((_, plan),) = make_plans(options)
+    keys = noise.model_keys(0, models)
+    return Networks(*plan.plain(plan.orders)[0], options.learning, keys, whole=plan.scale.whole)
+
+
+@pytest.mark.parametrize("fused", [True, False])
+def test_the_means_are_of_the_true_values_of_the_graphs_that_count(fused, monkeypatch):
+    monkeypatch.setattr("cem_jax.engine.networks.fuses", lambda *_: fused)
+    networks = networks_for(1, minimize="max_degree", connected=True)
+    assert networks._whole
+    ask, survivor = jax.jit(CrossEntropy.ask, static_argnums=0), []
+    for _ in range(3):
+        state = jax.tree.map(lambda array: array[0], networks._groups[0])
+        words = np.asarray(ask(networks._method, state, 15), np.uint8)[:15]
+        graphs = [nx.from_numpy_array(networks.space.graph(word)) for word in words.T]
+        values = [max(dict(graph.degree).values()) for graph in graphs if nx.is_connected(graph)]
+        elites = sorted(values + survivor)[:5]
+        best, *means = -networks.step(1, np.inf).course[:, 0, 0]
+        assert len(values) < 20 and np.floor(best) == elites[0]
+        np.testing.assert_allclose(means, [np.mean(elites), np.mean(values)], atol=1e-3)
+        survivor = elites[:1]
+
+
+def test_the_figures_of_models_that_are_ahead_outlast_a_checkpoint(tune, monkeypatch):
+    tune(NETWORKS, group=1)
+    tune(ACCELERATOR, group_bytes=1)
+    whole, parted, resumed = (networks_for(len(backend.host().devices) + 1, maximize="edges") for _ in "abc")
+    with monkeypatch.context() as patch:
+        patch.setattr(clock, "expired", lambda: True)
+        assert parted.step(50, np.inf).course.shape[1] == 0
+    resumed.load(parted.save())
+    course = np.hstack([resumed.step(most, np.inf).course for most in (20, 50, 10)])
+    np.testing.assert_equal(course, np.hstack([whole.step(most, np.inf).course for most in (50, 10)]))
+
+
+def test_the_history_has_every_generation_whether_or_not_the_run_was_resumed(tmp_path):
+    options = {"maximize": "edges", "method": "cem", "models": 2, "pictures": False, "quiet": True, **SMALL}
+    whole = cem_jax.search(**options, generations=120).history
+    assert whole.generations.tolist() == list(range(1, 121))
+    assert (whole.scores >= whole.elites).all() and (whole.elites >= whole.means).all()
+    assert whole.means[0].max() < 10 < whole.means[-1].min()
+    cem_jax.search(**options, generations=37, out=tmp_path)
+    resumed = cem_jax.search(**options, generations=120, out=tmp_path, resume=True).history
+    np.testing.assert_equal(resumed.arrays(), whole.arrays())
+    (file,) = tmp_path.glob("*/history.csv")
+    np.testing.assert_allclose(History.from_csv(file.read_text()).means, whole.means)
+
+
+def test_a_thinned_history_is_the_same_however_it_came():
+    def gathered(turn):
+        history = History.empty(100)
+        for generations in np.arange(1, 1001).reshape(-1, turn):
+            history.extend(History(generations, np.zeros((turn, 100))))
+        return history.generations.tolist()
+
+    assert gathered(1) == gathered(50) == gathered(1000) == [1, *range(16, 1000, 16), 1000]

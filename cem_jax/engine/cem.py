@@ -13,6 +13,7 @@ from jax import Array, lax
 from cem_jax import backend, noise
 from cem_jax.engine import policy as policies
 from cem_jax.engine.tuning import NETWORKS
+from cem_jax.folds import stored
 from cem_jax.settings import Learning
 
 
@@ -39,8 +40,6 @@ class CrossEntropy:
     length: int
     symbols: int
     learning: Learning
-    # With `editing`, about half of the models choose changes to their best word (arXiv:2509.01607).
-    editing: bool = False
 
     @property
     def policy(self) -> Any:
@@ -78,23 +77,25 @@ class CrossEntropy:
         def sample(uniforms: Array) -> Array:
             return policies.sample(self.policy, state.weights, uniforms, state.randomness, used, self.symbols)
 
-        words = _in_tiles(sample, uniforms, NETWORKS.samples_at_once).swapaxes(0, 1).reshape(shape)
-        return (words + self._base(state)) % self.symbols if self.editing else words
+        return _in_tiles(sample, uniforms, NETWORKS.samples_at_once).swapaxes(0, 1).reshape(shape)
+
+    def ranked(self, state: State, info: Info) -> tuple[Array, Array]:
+        """The best scores of the samples and then the survivors, and their places among those."""
+        # Fixed numbers are selected, as ties would defeat a percentile. Among equals the newer word wins.
+        scores = jnp.concatenate([info.scores, state.scores])
+        return stored(lax.top_k(scores, max(self.learning.elites, self.learning.survivors)))
 
     def tell(self, state: State, info: Info, used: Array) -> State:
         """Learns from the best of the samples and the survivors, and keeps the very best."""
         learning = self.learning
         chex.assert_shape(info.words, (self.length, learning.batch_size))
         chex.assert_shape(info.scores, (learning.batch_size,))
-        # Fixed numbers are selected, as ties would defeat a percentile. Among equals the newer word wins.
-        scores = jnp.concatenate([info.scores, state.scores])
-        scores, best = lax.top_k(scores, max(learning.elites, learning.survivors))
+        scores, best = self.ranked(state, info)
         words = jnp.hstack([info.words, state.survivors])[:, best]
         elites = words[:, : learning.elites]
-        elites = (elites - self._base(state)) % self.symbols if self.editing else elites
 
         def gradient_of(elites: Array) -> Any:
-            return jax.grad(policies.loss, 1)(self.policy, state.weights, elites, used, self.symbols)
+            return policies.gradient(self.policy, state.weights, elites, used, self.symbols)
 
         gradient = jax.tree.map(
             lambda tiles: tiles.mean(0), _in_tiles(gradient_of, elites, NETWORKS.elites_at_once)
@@ -115,10 +116,6 @@ class CrossEntropy:
             key=state.key,
             generation=state.generation + 1,
         )
-
-    def _base(self, state: State) -> Array:
-        """The word that an editing model changes; for the other half, the empty one."""
-        return jnp.where(state.key[0] & 1, state.survivors[:, :1], 0)
 
 
 def _in_tiles(function: Callable[[Array], Any], array: Array, most: int) -> Any:

@@ -11,7 +11,7 @@ from jax import Array, lax
 
 from cem_jax import backend, clock, limits, threads
 from cem_jax.backend import Backend
-from cem_jax.engine import footprints, hosts, sampling
+from cem_jax.engine import course, footprints, hosts, sampling
 from cem_jax.engine.cem import CrossEntropy, Info, State
 from cem_jax.engine.protocols import Turn, candidates
 from cem_jax.engine.tuning import ACCELERATOR, FUSING, NETWORKS
@@ -26,7 +26,7 @@ class _Report(NamedTuple):
     words: Any  # [L, K]: the survivors, and some samples
     scores: Any  # [K]
     diversity: Any
-    stalled: Any
+    figures: Any  # [G, 3], in the rows of `course.row`
 
 
 def _diversity(words: Any, used: Any) -> Any:
@@ -43,6 +43,7 @@ def chunk(
     stop: Array,
     threshold: Array,
     which: Array,
+    whole: Array,
 ) -> tuple[State, _Report]:
     """Runs up to generation `stop`, and reports the survivors and the first samples to reach the threshold.
 
@@ -53,19 +54,23 @@ def chunk(
     def score(words: Array) -> Array:
         return peers[0].among(peers, which, encoding.decode(tables, words)).walled()
 
-    def generation(_: Array, carry: tuple[State, Array, Array, Array]) -> tuple[State, Array, Array, Array]:
-        state, words, scores, _ = carry
-        state, info = method.step(state, used, score)
+    def generation(number: Array, carry: tuple[State, _Report]) -> tuple[State, _Report]:
+        before, (words, scores, _, figures) = carry
+        state, info = method.step(before, used, score)
         first = (info.scores[:count] >= threshold) & (scores < threshold)
-        words = jnp.where(first, info.words[:, :count], words)
-        return state, words, jnp.where(first, info.scores[:count], scores), _diversity(info.words, used)
+        elites = method.ranked(before, info)[0][: method.learning.elites]
+        return state, _Report(
+            jnp.where(first, info.words[:, :count], words),
+            jnp.where(first, info.scores[:count], scores),
+            _diversity(info.words, used),
+            figures.at[course.row(number)].set(course.figures(elites, info.scores, whole)),
+        )
 
     none = jnp.zeros((method.length, count), jnp.int32), jnp.full(count, -jnp.inf, "f4")
-    state, words, scores, diversity = lax.fori_loop(
-        state.generation, stop, generation, (state, *none, jnp.float32(0))
-    )
-    words = jnp.hstack([state.survivors, words]).astype(jnp.uint8)
-    return state, _Report(words, jnp.concatenate([state.scores, scores]), diversity, state.stalled)
+    report = _Report(*none, jnp.float32(0), jnp.zeros((NETWORKS.most_generations, 3), "f4"))
+    state, report = lax.fori_loop(state.generation, stop, generation, (state, report))
+    words = jnp.hstack([state.survivors, report.words]).astype(jnp.uint8)
+    return state, report._replace(words=words, scores=jnp.concatenate([state.scores, report.scores]))
 
 
 def misfit(spaces: list[Space], learning: Learning, models: int) -> str | None:
@@ -100,7 +105,7 @@ class Networks:
 
     `among` lists all the spaces that will have networks at once, the largest last. With a `head_start`
     they begin on the host's cores, and so many seconds later their loop is compiled for the accelerator, in
-    the background. They move there when it is ready.
+    the background. They move there when it is ready. `whole` is that of the plan's scale.
     """
 
     def __init__(
@@ -109,12 +114,13 @@ class Networks:
         score: Score,
         learning: Learning,
         keys: np.ndarray,
-        editing: bool = False,
         among: Sequence[Space] = (),
         head_start: float = 0,
+        whole: bool = False,
     ):
         self.space, self._score, self._models = space, score, len(keys)
-        self._method = CrossEntropy(space.capacity, space.encoding.symbols, learning, editing)
+        self._method = CrossEntropy(space.capacity, space.encoding.symbols, learning)
+        self._whole, self._course = np.bool_(whole), course.Course(self._models)
         self._fused = fuses(score, space, learning)
         network = space.capacity * (0.4 * learning.hidden[0] + 3 * space.encoding.symbols)
         self._cost = learning.batch_size * (score.cost(space) + network)  # of one model's generation
@@ -176,13 +182,13 @@ class Networks:
             )
         before, self._reached = self._reached, self._join([state.generation for state in self._groups])
         reports += reports[:1] * (len(self._groups) - len(reports))
-        words, scores, self.diversity, self.stalled = self._join(reports)
+        words, scores, diversity, figures = self._join(reports)
         generations, scores = self.generation - int(before.min()), scores.astype(np.float64)
-        self.best_words = words[np.arange(self._models), : self.space.length, scores.argmax(1)]
         found = candidates([self.space] * self._models, list(words), scores, threshold, self.generation)
         evaluations = int((self._reached - before).sum(dtype=int)) * self._method.learning.batch_size
         self._alone -= clock.seconds()
-        return Turn(generations, evaluations, scores.max(1), found, float(self.diversity.mean()))
+        figures = self._course.add(figures, before, self._reached)
+        return Turn(generations, evaluations, scores.max(1), found, float(diversity.mean()), figures)
 
     def _to_end_of_chunk(self) -> int:
         """Chunks end at fixed generations, so a resumed run meets the same."""
@@ -194,7 +200,7 @@ class Networks:
         """Compiles the chunk that takes this group up to generation `stop`."""
         space, peers = self.space, self._score.peers
         counts = np.int32(space.length), np.int32(stop), np.float32(threshold)
-        shared = (space.tables(space.capacity), *counts, np.int32(peers.index(self._score)))
+        shared = (space.tables(space.capacity), *counts, np.int32(peers.index(self._score)), self._whole)
         program = devices.program(
             chunk, (self._method, space.encoding, peers), (state,), shared, in_place=True
         )
@@ -221,9 +227,10 @@ class Networks:
             self._groups[group] = jax.tree.map(
                 lambda new, old: np.where(behind, new.T, old.T).T, told, fetch(state)
             )
-        return _Report(
-            words.astype(np.uint8), scores, _diversity(samples, self.space.length), fetch(state.stalled)
-        )
+        elites = -np.sort(-scores)[:, : self._method.learning.elites]
+        figures = course.figures(elites, scores[:, survivors:], self._whole)
+        figures = figures[:, None].repeat(NETWORKS.most_generations, 1)
+        return _Report(words.astype(np.uint8), scores, _diversity(samples, self.space.length), figures)
 
     def _initial(self, keys: np.ndarray) -> list[State]:
         def init(own: np.ndarray) -> State:
@@ -245,14 +252,6 @@ class Networks:
     def _scatter(self, state: State) -> None:
         self._groups = list(map(self._devices.put, self._split(state)))
 
-    def restart(self, which: np.ndarray, keys: np.ndarray) -> None:
-        """Gives these models new weights and no survivors."""
-        state, fresh = self._join(self._groups), self._join(self._initial(keys))
-        fresh.generation[:] = self._reached
-        for array, new in zip(jax.tree.leaves(state), jax.tree.leaves(fresh)):
-            array[which] = new[which]
-        self._scatter(state)
-
     def start_from(self, words: np.ndarray) -> None:
         """Makes `words`, [M, L, S], the survivors."""
         state, words = self._join(self._groups), np.array([pad(own, self.space.capacity) for own in words])
@@ -260,9 +259,9 @@ class Networks:
         self._scatter(state)
 
     def save(self) -> dict[str, np.ndarray]:
-        """The state, by names that do not depend on the version of flax or optax."""
+        """The state, by names that do not depend on the version of flax or optax, and the latest figures."""
         state = self._join(self._groups)
-        return dict(zip(_names(state), jax.tree.leaves(state)))
+        return dict(zip(_names(state), jax.tree.leaves(state))) | {"course": self._course.rows.copy()}
 
     def load(self, arrays: dict[str, np.ndarray]) -> None:
         leaves, tree = jax.tree.flatten(self._groups[0])
@@ -271,6 +270,8 @@ class Networks:
             raise InputError("The checkpoint's networks do not fit these settings.")
         self._scatter(jax.tree.unflatten(tree, saved))
         self._reached = arrays["generation"]
+        if np.shape(arrays.get("course")) == self._course.rows.shape:
+            self._course.rows[:] = arrays["course"]
 
     def _shortened(self, name: str, arrays: dict[str, np.ndarray]) -> np.ndarray:
         """A checkpoint may pad its words further. The policy's inputs for those positions were never used."""

@@ -22,6 +22,7 @@ class Paper(Method):
             raise InputError(reason)
         # A budget in generations asks for a run that repeats, so its networks stay where they begin.
         self._head_start = 0 if settings.generations else head_start(plan, settings)
+        self._whole = plan.scale.whole
         self._networks: dict[int, Networks] = {}
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
@@ -45,7 +46,7 @@ class Paper(Method):
             (space, score), models = self._places[index], self._models
             keys = noise.model_keys(self._seed, models, index)
             networks = Networks(
-                space, score, self._learning, keys, among=self._spaces, head_start=self._head_start
+                space, score, self._learning, keys, self._spaces, self._head_start, self._whole
             )
             rng, survivors = np.random.default_rng(self._seed), self._learning.survivors
             starts = itertools.islice(itertools.cycle(self._starts), models * survivors)

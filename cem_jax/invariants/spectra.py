@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax.numpy as jnp
 from jax import Array, lax
 
-from cem_jax.folds import Index, at, chain, loop, stored
+from cem_jax.folds import Index, at, chain, larger, loop, stored
 from cem_jax.invariants.tridiagonal import TINY, Tridiagonal
 
 _BITS = 24  # of a float32
@@ -19,7 +19,7 @@ def largest(matrix: Tridiagonal) -> Array:
     def reaches(x: Array) -> Array:
         # x I - T is positive definite iff all pivots are positive. After one that is not, none is.
         def pivot(i: Index, last: Array) -> Array:
-            return x - at(diagonal, i) - at(squares, i) / lax.max(last, 0.0)
+            return x - at(diagonal, i) - at(squares, i) / larger(last, 0.0)
 
         return ~(chain(1, len(diagonal), pivot, x - at(diagonal, 0)) > 0)
 
