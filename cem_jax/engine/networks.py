@@ -270,7 +270,7 @@ class Networks:
             raise InputError("The checkpoint's networks do not fit these settings.")
         self._scatter(jax.tree.unflatten(tree, saved))
         self._reached = arrays["generation"]
-        if np.shape(arrays.get("course")) == self._course.rows.shape:
+        if np.shape(arrays.get("course", ())) == self._course.rows.shape:  # older checkpoints have none
             self._course.rows[:] = arrays["course"]
 
     def _shortened(self, name: str, arrays: dict[str, np.ndarray]) -> np.ndarray:
