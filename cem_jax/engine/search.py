@@ -169,7 +169,9 @@ class Search:
 
     def _record(self, turn: Turn) -> None:
         scores = turn.scores[None, None] if turn.course is None else turn.course
-        best, *means = np.where(scores > ANY_SCORE, self.plan.scale.value(scores), np.nan)
+        scale = self.plan.scale  # the means come with no fractions that break ties
+        values = [scale.value(scores[0]), *replace(scale, whole=False).value(scores[1:])]
+        best, *means = np.where(scores > ANY_SCORE, values, np.nan)
         peaks = (np.fmax if self.plan.scale.sign > 0 else np.fmin).accumulate(np.vstack([self._peaks, best]))
         generations = self.effort.generations - np.arange(len(best))[::-1]
         orders, self._peaks = np.full(len(best), self.archive.orders.start), peaks[-1]

@@ -29,8 +29,10 @@ def keys(graphs: np.ndarray, orders: np.ndarray, labelled: bool) -> list[bytes]:
 
 
 class Caller:
-    def __init__(self, function: Function, directed: bool):
-        self._function, self._directed = function, directed
+    """Unless the function is promised to be an `invariant`, a few calls test whether it is one."""
+
+    def __init__(self, function: Function, directed: bool, invariant: bool = False):
+        self._function, self._directed, self._invariant = function, directed, invariant
         self.labelled = False  # whether its value has been seen to depend on the numbering of the vertices
         self.seconds = 0.0  # of one call, lately
         self._known: dict[bytes, Outcome] = {}
@@ -49,10 +51,10 @@ class Caller:
         if len(self._known) > _REMEMBERED:
             self._known.clear()
         names = keys(graphs, orders, self.labelled)
-        due = {name: i for i, name in reversed(list(enumerate(names))) if name not in self._known}
+        due = {name: i for i, name in enumerate(names) if name not in self._known}
         matrices = [graphs[i, : orders[i], : orders[i]].astype(np.uint8) for i in due.values()]
         outcomes = self._pay(matrices)
-        if not self.labelled and not all(map(self._ignores_labels, matrices, outcomes)):
+        if not (self.labelled or self._invariant or all(map(self._ignores_labels, matrices, outcomes))):
             self.labelled = True
             self._known = dict(zip(keys(graphs[[*due.values()]], orders[[*due.values()]], True), outcomes))
             return self(graphs, orders)

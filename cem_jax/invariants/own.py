@@ -22,7 +22,7 @@ _QUICKLY = {"xla_backend_optimization_level": 0}  # a program serves only one or
 def caller(function: Function, directed: bool) -> Caller:
     if function not in _CALLERS:
         own = _compiled(function.function) if function.takes == "jax" else replace(function)
-        _CALLERS[function] = Caller(own, directed)
+        _CALLERS[function] = Caller(own, directed, invariant=True)
     return _CALLERS[function]
 
 
