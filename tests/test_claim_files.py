@@ -12,7 +12,7 @@ import pytest
 import cem_jax
 from cem_jax import Function, InputError
 from cem_jax.files.claims import parse_claims, read_claims
-from cem_jax.invariants.own import own_value
+from cem_jax.invariants.own import own_values
 
 TABLE = 'id,statement,hypotheses,source\nErdős,"max(n, 2) <= edges",n >= 3; edges > 1,x\nb,edges <= 5,,y\n'
 ROWS = [("Erdős", "max(n, 2) <= edges", "n >= 3; edges > 1", ""), ("b", "edges <= 5", "", "")]
@@ -270,7 +270,7 @@ def test_a_jax_invariant_is_traced_once_an_order_and_may_branch():
 
     own, branching = Function(edges), Function(lambda a: 1 if a.at[0, 0].set(1).sum() > 7 else 0)
     for n in (3, 4, 3, 4):
-        clique = nx.to_numpy_array(nx.complete_graph(n))
-        assert own_value(own, clique, False) == n * (n - 1) / 2
-        assert own_value(branching, clique, False) == (n == 4)
-    assert traced == [3, 4]
+        clique, orders = nx.to_numpy_array(nx.complete_graph(n))[None], np.array([n])
+        assert own_values(own, clique, orders, False) == [n * (n - 1) / 2]
+        assert own_values(branching, clique, orders, False) == [n == 4]
+    assert own_values(own, 0 * clique, orders, False) == [0] and traced == [3, 4]
