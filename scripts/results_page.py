@@ -7,11 +7,13 @@ from campaign import kept
 from measuring import header, row
 
 from cem_jax.notation.bounds import bounds
-from cem_jax.notation.ramsey_records import records
+from cem_jax.notation.ramsey_records import Record, records
 
 INTRODUCTION = """# Results
 
-Written by `scripts/results_page.py` from `results/`, which `scripts/campaign.py` fills. Each line there holds
+{summary}
+
+`scripts/results_page.py` writes this page from `results/`, which `scripts/campaign.py` fills. Each line there holds
 a witness and the command that found it, and the tests check every one. A search is random, so
 another release may need another seed or more time to find its like. To confirm a witness yourself:
 
@@ -21,41 +23,118 @@ grep '"ramsey:B4,B8"' results/ramsey.jsonl | python -m experiments.verify --grap
 """
 CAUTION = """\
 The known bounds were compiled in January 2027 from abstracts, public witness files and pages that quote
-revision 18 of Radziszowski's survey *Small Ramsey Numbers*, not from the survey itself. Some are
+revision 18 of Radziszowski's survey *Small Ramsey Numbers* (DS1.18), not from the survey itself. Some are
 unrefereed and some merely follow by monotonicity. So a bound above one is above the best bound known to
 us, and may not be new."""
 
+ABOVE, BLANK = "above its entry", "fills a blank"
+# What is known of the survey's cells, beyond the source that the table gives.
+STANDINGS = {
+    **dict.fromkeys(["W7,W8", "C4,C4,C4,K4"], ABOVE),
+    **dict.fromkeys(["B4,B8", "B5,B8", "B6,B9", "B4,B10", "B5,B10"], BLANK),
+    **dict.fromkeys(["K2_6,K2_13", "K2_5,K2_14", "K2_4,K2_15", "K2_5,K2_15", "K2_6,K2_15"], BLANK),
+    "W6,K6": "uncertain: arXiv:2604.13850, which we have not seen, may do better",
+}
 
-def ramsey() -> None:
+
+def name(record: Record) -> str:
+    return ",".join(record.graphs)
+
+
+def standing(record: Record) -> str:
+    by_source = ABOVE if record.source.startswith("DS1.18") else "uncertain: its entry was not seen"
+    return STANDINGS.get(name(record), by_source)
+
+
+def ramsey() -> list[tuple[Record, int]]:
+    """Each row with our lower bound, or 0."""
     lines = kept("ramsey")
-    pairs = [(r, lines[name]) for r in records() if (name := "ramsey:" + ",".join(r.graphs)) in lines]
-    above = [(record, line) for record, line in pairs if line["n"] >= record.lower]
-    matched = [f"({','.join(record.graphs)})" for record, line in pairs if line["n"] == record.lower - 1]
-    print(f"## Ramsey numbers\n\n{CAUTION}\n\n{len(above)} bounds are above the best known to us:")
-    header("Graphs", "Our lower bound", "Known lower", "Known upper", "Source of the known", "Symmetry")
-    for record, line in above:
-        known = (record.lower, record.upper or "", record.source)
-        row(",".join(record.graphs), line["n"] + 1, *known, line["structure"]["symmetry"])
-    print(f"\n{len(matched)} of the other {len(records()) - len(above)} are matched: {', '.join(matched)}.")
+    return [(record, lines.get(f"ramsey:{name(record)}", {"n": -1})["n"] + 1) for record in records()]
 
 
-def laplacian() -> None:
-    lines = kept("laplacian")
-    pairs = [
-        (bound, lines[name]) for bound in bounds().values() if (name := f"laplacian:{bound.number}") in lines
+def laplacian() -> list[tuple]:
+    """Each bound that we refute, with its line, and whether all smaller orders were exhausted."""
+    lines, exhausted = kept("laplacian"), kept("laplacian_exhausted")
+    refuted = ((bound, f"laplacian:{bound.number}") for bound in bounds().values())
+    return [
+        (bound, lines[key], set(range(2, lines[key]["n"])) <= set(exhausted[key]["exhausted"]))
+        for bound, key in refuted
+        if key in lines
     ]
-    gaps = [line["n"] - bound.smallest_published for bound, line in pairs if bound.smallest_published]
-    print("\n## Laplacian bounds\n")
-    print("The order of our smallest counterexample, beside the smallest published that we have seen:")
-    print(f"{sum(g < 0 for g in gaps)} smaller, {gaps.count(0)} equal and {sum(g > 0 for g in gaps)} larger.")
-    resting = ", ".join(str(bound.number) for bound, line in pairs if "left out" in line["statement"])
+
+
+def summary() -> str:
+    standings = [standing(record) for record, ours in ramsey() if ours > record.lower]
+    sure, blank = standings.count(ABOVE), standings.count(BLANK)
+    smaller = sum(line["n"] < (bound.smallest_published or 0) for bound, line, _ in laplacian())
+    return (
+        f"- {len(standings)} [Ramsey bounds](#ramsey-numbers) are above the best known to us. {sure} are above an entry"
+        f" of the survey, {blank} fill a blank, and {len(standings) - sure - blank} are uncertain.\n"
+        f"- {smaller} counterexamples to [Laplacian bounds](#laplacian-bounds) are smaller than the published ones, and"
+        f" {sum(proved for _, _, proved in laplacian())} are proved smallest.\n"
+        f"- {len(kept('conjectures'))} [conjectures](#conjectures) that their sources list as open are false."
+    )
+
+
+def print_ramsey() -> None:
+    lines = kept("ramsey")
+    print(f"## Ramsey numbers\n\n{CAUTION}")
+    header(
+        "Graphs",
+        "Our lower bound",
+        "Known lower",
+        "Known upper",
+        "Beside the survey",
+        "Source of the known",
+        "Symmetry",
+    )
+    for record, ours in ramsey():
+        if ours > record.lower:
+            symmetry = lines[f"ramsey:{name(record)}"]["structure"].get("symmetry", "")
+            row(
+                name(record),
+                ours,
+                record.lower,
+                record.upper or "",
+                standing(record),
+                record.source,
+                symmetry,
+            )
+    missed = [f"({name(record)})" for record, ours in ramsey() if ours < record.lower]
+    matched = sum(ours == record.lower for record, ours in ramsey())
+    print(
+        f"\n`results/` matches {matched} more rows of the table. It has no witness to match these {len(missed)},",
+        end=" ",
+    )
+    print(f"though [the search reaches some](ramsey-table.md): {', '.join(missed)}.")
+
+
+def print_laplacian() -> None:
+    print(
+        "\n## Laplacian bounds\n\nThese are the false ones among the 68 upper bounds on the Laplacian spectral radius in arXiv:2403.18429."
+    )
+    standing = [line for line in kept("laplacian_exhausted").values() if not line["found"]]
+    clear = sum(line["exhausted"] == list(range(2, 11)) for line in standing)
+    print(
+        f"[All connected graphs](orders.md#--exhaustive) of up to 10 vertices were examined: {clear} bounds have no counterexample there."
+    )
+    resting = ", ".join(
+        str(bound.number) for bound, line, _ in laplacian() if "left out" in line["statement"]
+    )
     print(f"For bound {resting}, ours rests on leaving out the terms with a negative number under a root.")
-    header("Bound", "Our order", "Published order", "Margin", "Refuted in")
-    for bound, line in pairs:
-        row(bound.number, line["n"], bound.smallest_published or "", f"{line['score']:.6f}", bound.source)
+    header("Bound", "Our order", "Proved smallest", "Published order", "Margin", "Refuted in")
+    for bound, line, proved in laplacian():
+        row(
+            bound.number,
+            line["n"],
+            "yes" * proved,
+            bound.smallest_published or "",
+            f"{line['score']:.6f}",
+            bound.source,
+        )
 
 
 if __name__ == "__main__":
-    print(INTRODUCTION)
-    ramsey()
-    laplacian()
+    print(INTRODUCTION.format(summary=summary()))
+    print_ramsey()
+    print_laplacian()

@@ -7,6 +7,7 @@ import re
 import signal
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import cem_jax

@@ -147,10 +147,8 @@ class HostGraphs:
     def own(self, invariant: Own, wanted: Any) -> np.ndarray:
         """The user's invariant. It is NaN on the graphs that were never wanted, or had no time left."""
         values = self._keep(invariant, lambda: np.full_like(self.n, np.nan))
-        asked = self._keep(("asked", invariant), lambda: np.zeros(len(values), bool))
-        if len(due := np.flatnonzero(wanted & ~asked & (self.orders > 0))):
+        if len(due := np.flatnonzero(wanted & np.isnan(values) & (self.orders > 0))):
             values[due] = own_values(invariant.function, self.adjacency[due], self.orders[due], self.directed)
-            asked[due] = True
             self.work[due] += vocabulary.invariant_of(invariant).cost[0].coefficient  # type: ignore[union-attr]
         return np.where(np.isinf(values), np.nan, values)
 
