@@ -1,40 +1,25 @@
-"""The search for colourings, in which thousands of spaces race for the host's cores.
-
-A turn is a list of jobs, each with its own seed, so its outcome does not depend on which core or host takes
-which. A job scouts for new spaces, derives one from a near miss, or walks in one. Each kind has a share of
-the work.
-"""
+"""The search for colourings, in which thousands of spaces race for the host's cores."""
 
 import functools
-import itertools
 import math
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from cem_jax import backend, clock, threads
 from cem_jax.engine import hosts, repair
 from cem_jax.engine.plan import Plan
-from cem_jax.engine.protocols import Candidate, Method, Turn
-from cem_jax.engine.race_tuning import RACING, REPAIRING, SCOUTING
-from cem_jax.engine.scouting import Haul, Scout, entrant
-from cem_jax.engine.trials import Field, Report, Trial
+from cem_jax.engine.protocols import Candidate, Turn
+from cem_jax.engine.race_tuning import RACING, REPAIRING
+from cem_jax.engine.rounds import Rounds
+from cem_jax.engine.scouting import ColouringScout, Haul, entrant
+from cem_jax.engine.trials import ColouringField, Report, Trial
 from cem_jax.pool.rules import Rules
 from cem_jax.settings import Settings
 from cem_jax.spaces.symmetry import Symmetry, cycles, keeps, no_symmetry, parse_cycle_type
 from cem_jax.spaces.tied import TiedSpace
-
-
-class _Job(NamedTuple):
-    kind: str
-    work: float  # as planned
-    number: int  # which decides its host
-    run: Callable[[], Any]  # on any thread. Its outcome has the `work` that it took
-    trial: Trial | None = None
 
 
 def _near_misses(saved: dict[str, np.ndarray], colours: int) -> Iterator[np.ndarray]:
@@ -47,16 +32,18 @@ def _near_misses(saved: dict[str, np.ndarray], colours: int) -> Iterator[np.ndar
             yield space.matrix(np.resize(array, len(space.ties().fixed)))
 
 
-class Race(Method):
+class Race(Rounds):
     """With an `imposed` symmetry, that is the only space."""
 
+    _scout: ColouringScout
+    _sources: repair.Sources
+
     def __init__(self, rules: Rules, imposed: Symmetry | None, plan: Plan, settings: Settings, seed: int):
+        super().__init__(RACING.shares, settings.model_count)
         self._rules, self._imposed, self._plan = rules, imposed, plan
-        self._models, self._seed, self._order = settings.model_count, seed, plan.orders[0]
-        self._field, self._scout = Field(rules, plan.orders), Scout(rules, plan.orders)
+        self._seed, self._order, self._collecting = seed, plan.orders[0], False
+        self._field, self._scout = ColouringField(rules, plan.orders), ColouringScout(rules, plan.orders)
         self._sources = repair.Sources(rules, self._order)
-        self._due = dict.fromkeys(RACING.shares, 0.0)  # the kind for which this is least gets the next job
-        self._work, self._collecting = 0.0, False
         self._nearest: Candidate | None = None  # of the misses
         if imposed:
             del self._due["scouting"]
@@ -94,22 +81,7 @@ class Race(Method):
             return None
         if self._field.reached >= self._order and not self._collecting:
             self._collect()
-        work = np.clip(RACING.turn_growth * self._work / self._models, *RACING.turn) * self._models
-        jobs = sorted(self._jobs(work), key=lambda job: -job.work)
-        found, moves = [], 0
-        for job, outcome in zip(jobs, self._run(jobs)):
-            spent = outcome.work if outcome else 0
-            self._due[job.kind] += (spent - job.work) / self._share(job.kind)
-            self._work += spent
-            if job.trial:
-                found += self._take(job.trial, outcome)
-                moves += outcome.moves if outcome else 0
-            elif outcome and job.kind == "scouting":
-                self._admit(outcome)
-            elif outcome:
-                self._admit_repair(outcome)
-        self._field.free_memory()
-        found.sort(key=lambda candidate: (-candidate.score, -candidate.space.order))
+        found, moves = self._round()
         best = max((own.score for own in (self._nearest, *found) if own), default=-math.inf)
         return Turn(1, moves, np.full(self._models, best), found)
 
@@ -122,49 +94,7 @@ class Race(Method):
                 self._field.enter("plain", plain, wary=True)
 
     def _share(self, kind: str) -> float:
-        """Scouting gets less once it seldom brings anything new."""
-        if kind == "plain" and self._collecting:
-            return RACING.collecting
-        return RACING.shares[kind] * (math.sqrt(self._scout.novelty) if kind == "scouting" else 1)
-
-    def _jobs(self, work: float) -> list[_Job]:
-        jobs: list[_Job] = []
-        kinds = list(self._due)
-        while work > 0 and kinds:
-            kind = min(kinds, key=lambda kind: self._due[kind])
-            if job := self._job(kind, self._rng.getrandbits(31)):
-                jobs.append(job)
-                self._due[kind] += job.work / self._share(kind)
-                work -= job.work
-            else:
-                kinds.remove(kind)
-        # A kind that has had nothing to do saves up only so much.
-        now = min((self._due[kind] for kind in kinds), default=max(self._due.values()))
-        self._due = {kind: max(due, now - RACING.savings) for kind, due in self._due.items()}
-        return jobs
-
-    def _job(self, kind: str, seed: int) -> _Job | None:
-        if kind == "scouting":
-            draw = functools.partial(self._scout.draw, self._field.reached, seed)
-            return _Job(kind, SCOUTING.cost_of_a_haul, seed, draw)
-        if kind == "deriving":
-            derive = self._sources.next(seed)
-            return _Job(kind, REPAIRING.cost, seed, derive) if derive else None
-        if trial := self._field.next(kind):
-            walk = functools.partial(self._field.walk, trial, seed)
-            return _Job(kind, trial.slice, trial.number, walk, trial)
-        return None
-
-    def _run(self, jobs: list[_Job]) -> list[Any]:
-        """The outcome of each job; None if the time ran out before it began."""
-
-        def attempt(number: int) -> tuple[int, Any]:
-            return number, None if number and clock.expired() else jobs[number].run()
-
-        own = [functools.partial(attempt, i) for i, job in enumerate(jobs) if hosts.owns(job.number)]
-        cores = min(self._models, len(backend.host().devices))
-        outcomes = hosts.gather(hosts.unless_expired(lambda: threads.share_out(own, cores)))
-        return [outcome for _, outcome in sorted(itertools.chain(*outcomes), key=lambda pair: pair[0])]
+        return RACING.collecting if kind == "plain" and self._collecting else super()._share(kind)
 
     def _admit(self, haul: Haul) -> None:
         for new in self._scout.sift(haul):

@@ -84,4 +84,33 @@ class Repairing:
     cost_of_a_pair: float = 30
 
 
+@dataclass(frozen=True)
+class Extremal:
+    """Where the race for extremal graphs differs. A gap is the edges short of a record, in `gap` units."""
+
+    shares: ClassVar = {"symmetric": 0.42, "scouting": 0.2, "repair": 0.3, "deriving": 0.05, "plain": 0.03}
+    gap: float = 0.01  # of the record's edges, and at least one edge
+    length: float = 1  # a trial's handicap has this power of its orbits,
+    least_length: float = 16  # counting no fewer than these,
+    behind: float = 2  # this power of one more than its gap,
+    first_gap: float = 3  # which is taken to be this until it has walked,
+    remote: float = 1  # and this power of one more than the vertices by which its shape is off
+    exact: float = 0.3  # the share of draws of the wanted shape
+    smaller: float = 0.3  # of the other sides and orders, the share with too few vertices,
+    steps: tuple[float, ...] = (0.03, 0.1)  # and the shares of the order by which they are off, roughly
+    leaps: tuple[float, ...] = (0.03, 0.1, 0.4)  # the same where the order is the objective
+    catalogue: float = 0.25  # the share of draws from the colourings' catalogue,
+    partitions: float = 0.01  # that are cells,
+    bipartite: float = 0.15  # and that are bipartite though they need not be
+    cells: int = 6  # the partitions into up to so many equal cells enter at once
+    most_orbits: int = 3000
+    orders: int = 64  # of a range, that are searched at once under the user's symmetry
+    sources: int = 6  # graphs of each shape that are kept
+    starts: int = 64  # graphs to start from that are used, the nearest in order
+    homeward: float = 0.6  # the share of repairs that go straight to the wanted shape
+    home: float = 8  # times as often are the graphs of that shape repaired
+    deletions: int = 24  # greedy tries, of which the one that keeps the most edges is taken
+
+
 RACING, HANDICAPS, SCOUTING, REPAIRING = Racing(), Handicaps(), Scouting(), Repairing()
+EXTREMAL = Extremal()

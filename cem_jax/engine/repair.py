@@ -69,7 +69,7 @@ class Sources:
     def _derive(self, source: _Source, rng: random.Random) -> Derived:
         old, order, work = source.space, self._order, REPAIRING.cost
         origin = old.origin or f"a colouring of {old.order} vertices with {old.described}"
-        symmetry = _subgroup(old.symmetry, rng)
+        symmetry = random_subgroup(old.symmetry, rng)
         if self._rules.books and not self._rules.suits(len(TiedSpace(symmetry, old.colours).ties().fixed)):
             return Derived(work, None)
         space = TiedSpace(symmetry, old.colours, start=old.matrix(source.word), origin=origin)
@@ -89,7 +89,7 @@ class Sources:
         return Derived(work + REPAIRING.cost_of_a_pair * space.order**2, entrant(space))
 
 
-def _subgroup(symmetry: Symmetry, rng: random.Random) -> Symmetry:
+def random_subgroup(symmetry: Symmetry, rng: random.Random) -> Symmetry:
     """The trivial group, or that of a power of a random element."""
     n, images = symmetry.order, symmetry.generators
     if rng.random() < REPAIRING.no_symmetry or symmetry.cycle:

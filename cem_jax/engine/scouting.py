@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,23 +36,18 @@ def entrant(space: TiedSpace, ties: Ties | None = None) -> Entrant:
 
 
 class Scout:
-    def __init__(self, rules: Rules, orders: range):
-        self._rules, self._orders, self._colours = rules, orders, rules.colours
+    """Each race has its own, which draws recipes and builds their spaces."""
+
+    def __init__(self) -> None:
         self._seen: set[Hashable] = set()
         self.novelty = 1.0  # the new spaces of recent hauls, as a share of a good one
-
-    def circulants(self) -> Haul:
-        """They hold so many records that they do not wait to be drawn."""
-        spaces = map(actions.cyclic, range(self._orders[0], self._orders[-1] + 1)[: SCOUTING.circulants])
-        return Haul(0, set(), [own for action in spaces for own in self._entrants(action)])
 
     def draw(self, reached: int, seed: int) -> Haul:
         """Given the largest order of a colouring found. It changes nothing, so it may run on any thread."""
         rng, haul = random.Random(seed), Haul(0, set(), [])
         work = 0.0
         while work < SCOUTING.cost_of_a_haul:
-            order, work = self._order(reached, rng), work + SCOUTING.cost_of_a_draw
-            recipe = self._recipe(order, rng) if 3 <= order <= limits.RAMSEY_ORDER else None
+            (order, recipe), work = self._draw(reached, rng), work + SCOUTING.cost_of_a_draw
             if recipe and recipe not in self._seen and recipe not in haul.drawn:
                 haul.drawn.add(recipe)
                 haul.entrants.extend(self._entrants(recipe))
@@ -69,6 +64,28 @@ class Scout:
         self.novelty += SCOUTING.forgetting * (share - self.novelty)
         self.novelty = max(self.novelty, SCOUTING.least_novelty)
         return list(reversed(new.values()))
+
+    def _draw(self, reached: int, rng: random.Random) -> tuple[int, Hashable]:
+        """An order, and a recipe for a space of about that order; None if the draw fails."""
+        raise NotImplementedError
+
+    def _entrants(self, recipe: Any) -> list[tuple[Hashable, Entrant]]:
+        raise NotImplementedError
+
+
+class ColouringScout(Scout):
+    def __init__(self, rules: Rules, orders: range):
+        super().__init__()
+        self._rules, self._orders, self._colours = rules, orders, rules.colours
+
+    def circulants(self) -> Haul:
+        """They hold so many records that they do not wait to be drawn."""
+        spaces = map(actions.cyclic, range(self._orders[0], self._orders[-1] + 1)[: SCOUTING.circulants])
+        return Haul(0, set(), [own for action in spaces for own in self._entrants(action)])
+
+    def _draw(self, reached: int, rng: random.Random) -> tuple[int, Hashable]:
+        order = self._order(reached, rng)
+        return order, self._recipe(order, rng) if 3 <= order <= limits.RAMSEY_ORDER else None
 
     def _order(self, reached: int, rng: random.Random) -> int:
         """A colouring that is too large is cut down, and a near miss at any order may be repaired."""

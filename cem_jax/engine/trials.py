@@ -11,7 +11,9 @@ import numpy as np
 from cem_jax.engine.race_tuning import HANDICAPS, RACING
 from cem_jax.engine.scouting import Entrant
 from cem_jax.engine.tuning import SCHEDULING
+from cem_jax.pool.packer import Packer
 from cem_jax.pool.rules import BOLD, WARY, Rules, Walker
+from cem_jax.pool.ties import Ties
 from cem_jax.pool.walker import UNKNOWN
 from cem_jax.spaces.tied import TiedSpace
 
@@ -30,7 +32,7 @@ class Trial:
     work: float = 0.0
     moves: int = 0
     lives: int = 0  # the walkers that have given up here
-    best: int = UNKNOWN  # the fewest clauses that a word has broken
+    best: int = UNKNOWN  # of its walkers, where lower is better: for a colouring, the clauses that it breaks
     word: np.ndarray | None = None
 
     @property
@@ -61,15 +63,17 @@ class Report(NamedTuple):
 
 
 class Field:
-    def __init__(self, rules: Rules, orders: range):
-        self._rules, self._orders, self._numbers = rules, orders, itertools.count()
+    """Each race has its own, which says where a trial stands in the queue and what walks there."""
+
+    def __init__(self) -> None:
+        self._numbers = itertools.count()
         self._queues: dict[str, list[tuple[float, int, Trial]]] = {"plain": [], "symmetric": [], "repair": []}
-        self._walkers: dict[Trial, Walker] = {}  # of this host
+        self._walkers: dict[Trial, Walker | Packer] = {}  # of this host
         self._sizes: dict[Trial, int] = {}  # of the walkers of all hosts
         self.exhausted = False  # whether the plain space has been searched many times over
         self.reached = 0  # the largest order at which a colouring has been found
 
-    def enter(self, kind: str, new: Entrant, wary: bool) -> None:
+    def enter(self, kind: str, new: Entrant, wary: bool = False) -> None:
         self._queue(Trial(next(self._numbers), kind, new.space, new.length, new.unit, new.handicap, wary))
 
     def next(self, kind: str) -> Trial | None:
@@ -78,20 +82,14 @@ class Field:
             place, _, trial = heapq.heappop(queue)
             if place == self._place(trial):
                 return trial
-            self._queue(trial)  # a larger colouring has been found since
+            self._queue(trial)  # other trials have done better since
         return None
 
     def _place(self, trial: Trial) -> float:
-        handicap, order = HANDICAPS.life ** min(trial.lives, HANDICAPS.most_lives), trial.space.order
-        if order < self._orders[0]:
-            handicap *= HANDICAPS.smaller * max(1, HANDICAPS.passed * (1 + self.reached - order))
-        if trial.kind == "symmetric":
-            bits = max(HANDICAPS.least_bits, trial.length * math.log2(trial.space.colours))
-            faults = min(max(1, trial.best), BOLD.enough)
-            handicap *= trial.handicap * bits**HANDICAPS.bits * faults**HANDICAPS.best
-        elif trial.kind == "repair":  # one that has yet to begin goes first
-            handicap *= min(1 + trial.best, WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
-        return (trial.work + trial.slice) * handicap
+        raise NotImplementedError
+
+    def _walker(self, trial: Trial, ties: Ties, word: np.ndarray, seed: int) -> Walker | Packer:
+        raise NotImplementedError
 
     def _queue(self, trial: Trial) -> None:
         queue = self._queues[trial.kind]
@@ -107,9 +105,9 @@ class Field:
         if walker := self._walkers.get(trial):
             before, moves = walker.work - RACING.cost_of_a_job, walker.moves
         else:
-            space, ties, style = trial.space, trial.space.ties(), WARY if trial.wary else BOLD
+            space, ties = trial.space, trial.space.ties()
             word = space.first_word(ties, np.random.default_rng(seed), afresh=trial.lives > 0)
-            walker = self._walkers[trial] = self._rules.walker(ties, word, style, seed, space.sound)
+            walker = self._walkers[trial] = self._walker(trial, ties, word, seed)
             before, moves = -RACING.cost_of_a_walker - RACING.cost_of_a_pair * len(ties.pairs), 0
         patience = RACING.patience * (1 + trial.length) ** RACING.patience_by_length
         patience *= RACING.patience_a_life ** min(trial.lives, HANDICAPS.most_lives)
@@ -150,3 +148,24 @@ class Field:
     def _drop_walker(self, trial: Trial) -> None:
         self._walkers.pop(trial, None)
         del self._sizes[trial]
+
+
+class ColouringField(Field):
+    def __init__(self, rules: Rules, orders: range):
+        super().__init__()
+        self._rules, self._orders = rules, orders
+
+    def _place(self, trial: Trial) -> float:
+        handicap, order = HANDICAPS.life ** min(trial.lives, HANDICAPS.most_lives), trial.space.order
+        if order < self._orders[0]:
+            handicap *= HANDICAPS.smaller * max(1, HANDICAPS.passed * (1 + self.reached - order))
+        if trial.kind == "symmetric":
+            bits = max(HANDICAPS.least_bits, trial.length * math.log2(trial.space.colours))
+            faults = min(max(1, trial.best), BOLD.enough)
+            handicap *= trial.handicap * bits**HANDICAPS.bits * faults**HANDICAPS.best
+        elif trial.kind == "repair":  # one that has yet to begin goes first
+            handicap *= min(1 + trial.best, WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
+        return (trial.work + trial.slice) * handicap
+
+    def _walker(self, trial: Trial, ties: Ties, word: np.ndarray, seed: int) -> Walker:
+        return self._rules.walker(ties, word, WARY if trial.wary else BOLD, seed, trial.space.sound)

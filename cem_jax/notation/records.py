@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
+import numpy as np
+
 from cem_jax.functions import Function
 
 
@@ -14,6 +16,12 @@ class Pattern:
     name: str
     order: int
     edges: tuple[tuple[int, int], ...]
+
+    @property
+    def matrix(self) -> np.ndarray:
+        joined = np.zeros((self.order, self.order), bool)
+        joined[tuple(zip(*self.edges))] = True
+        return joined | joined.T
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,7 @@ class GraphClass:
 
     def __str__(self) -> str:
         noun = "bipartite graphs" if self.kind == "bipartite" else self.kind
+        noun += " with sides of {} and {} vertices".format(*self.sides) if self.sides else ""
         return f"{'connected' if self.connected and self.kind != 'trees' else 'all'} {noun}"
 
 

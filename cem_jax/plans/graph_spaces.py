@@ -13,7 +13,7 @@ from cem_jax.engine.plan import Family
 from cem_jax.engine.protocols import Patience
 from cem_jax.errors import InputError
 from cem_jax.options import PlanOptions
-from cem_jax.plans.choices import FREE, fit, imposed
+from cem_jax.plans.choices import FREE, fit, imposed, imposed_on_sides
 from cem_jax.scores.score import Score
 from cem_jax.spaces.evolving import LARGEST
 from cem_jax.spaces.graphs import GraphEncoding
@@ -21,7 +21,7 @@ from cem_jax.spaces.groups import group_actions
 from cem_jax.spaces.orbits import OrbitSpace
 from cem_jax.spaces.quotients import CELLS, QuotientSpace
 from cem_jax.spaces.space import Space
-from cem_jax.spaces.symmetry import Symmetry, cycle_types, orbits, with_sides
+from cem_jax.spaces.symmetry import Symmetry, cycle_types, with_sides
 from cem_jax.spaces.trees import TreeSpace
 
 
@@ -65,6 +65,7 @@ class GraphSpaces:
     ):
         self._kind, self._symmetry = options.space, options.symmetry
         self._score_at, self._quotients = score_at, quotients
+        self._side = options.sides[0] if options.sides else 0
         self.free = self._symmetry in FREE
         if not self.free and self._kind in ("trees", "quotients", "templates"):
             raise InputError(f"A symmetry cannot be imposed on {self._kind}.")
@@ -161,21 +162,12 @@ class GraphSpaces:
         yield self._orbit_space(imposed(self._symmetry, order))
 
     def _bipartite(self, order: int) -> Iterator[Space]:
-        """One space for each split into sides that the symmetry keeps, the most even first."""
-        symmetry = imposed(self._symmetry, order)
-        least = orbits(symmetry.generators)
-        sides = [side for side in range(1, order) if least[side:].min() >= side]
-        sides = [side for side in sides if 2 * side <= order or not self.free]
-        if not sides:
-            raise InputError("For bipartite graphs, the symmetry must have at least two orbits.")
-        return map(
-            functools.partial(self._orbit_space, symmetry),
-            sorted(sides, key=lambda side: abs(order - 2 * side)),
-        )
+        return itertools.starmap(self._orbit_space, imposed_on_sides(self._symmetry, order, self._side))
 
     def _sided(self, symmetries: Callable[[int], Iterator[Symmetry]], order: int) -> Iterator[Space]:
         """Bipartite graphs with a symmetry that keeps both sides."""
-        return (self._orbit_space(*pair) for symmetry in symmetries(order) for pair in with_sides(symmetry))
+        dealt = (pair for symmetry in symmetries(order) for pair in with_sides(symmetry, self._side))
+        return itertools.starmap(self._orbit_space, dealt)
 
     def _trees(self, order: int) -> Iterator[Space]:
         yield TreeSpace(self._size(order), order)

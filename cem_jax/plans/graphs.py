@@ -5,13 +5,20 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
+
+from cem_jax import limits
+from cem_jax.checks.classes import sides_in_words
 from cem_jax.checks.problems import check
 from cem_jax.checks.rounding import LEAST_MARGIN
-from cem_jax.engine.plan import Plan, Scale
+from cem_jax.checks.verdict import Verdict
+from cem_jax.engine.plan import ANY_SCORE, Plan, Scale
 from cem_jax.errors import InputError
 from cem_jax.functions import Function
 from cem_jax.notation.records import Call, Comparison, GraphProblem
 from cem_jax.options import PlanOptions
+from cem_jax.plans.choices import FREE
+from cem_jax.plans.extremal import Extremal, order_direction, reaching_target, recognise
 from cem_jax.plans.graph_spaces import GraphSpaces
 from cem_jax.plans.host_spaces import HostSpaces
 from cem_jax.scores import slopes
@@ -34,6 +41,8 @@ def graph_plan(
 ) -> Plan:
     """`siblings` are formulas on the same class, this one included, that share their compiled loops."""
     subject, flat, score = problem.subject, False, None
+    networks = getattr(options, "method", "cem") == "cem"  # as in `cross_entropy`, which takes no method
+    extremal = None if networks or options.space in ("quotients", "templates") else recognise(problem)
     if isinstance(subject, Function):
         if options.n is None:
             raise InputError("A function needs n, an order or a range of orders.")
@@ -52,32 +61,74 @@ def graph_plan(
         lenient = problem.role != "claim" or options.n is not None
         score = formula = FormulaScore(problem, siblings, lenient)
         quotients, flat = score.quotients, score.flat
-        spaces = GraphSpaces(options, lambda order: formula, score.cost_at, quotients)
+        affords = (lambda size: None) if extremal else score.cost_at
+        spaces = GraphSpaces(options, lambda order: formula, affords, quotients)
 
-    scale = _scale(problem, flat)
-    if scale.open_ended and (options.smallest or options.n is None):
+    scale, direction = _scale(problem, flat), order_direction(problem)
+    if options.smallest and options.sides:
+        raise InputError("--sides fixes the order, so it cannot take --smallest.")
+    if direction and networks and options.n is None and problem.target is None:
+        raise InputError("The paper's method needs --n, even where n is the objective.")
+    if scale.open_ended and (options.smallest and direction >= 0 or options.n is None and not direction):
         raise InputError("An objective without a --target needs --n, and cannot take --smallest.")
-    plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(check, problem))
-    if options.n is None and spaces.free:
-        plan = replace(plan, orders=_permitted(plan.orders, problem) or plan.orders)
+    plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(_check, problem))
+    if extremal or direction or (options.n is None and spaces.free):
+        reach = limits.ORDER if extremal or options.n else LARGEST
+        plan = replace(plan, orders=_permitted(plan.orders, problem, reach) or plan.orders)
+    if extremal:
+        plan = _raced(plan, extremal, options)
+    elif direction and options.n is None:  # no family goes higher
+        plan = replace(plan, orders=range(plan.orders[0], min(plan.orders.stop, LARGEST + 1)) or plan.orders)
+    if direction:
+        plan = _by_order(plan, problem, direction)
     least = 2 if len(spaces.orders) == 1 and spaces.free else plan.orders[0]
     if options.smallest:
         plan = replace(plan, onward=lambda _, found: range(least, found))
-    if score and spaces.free and options.space in ("auto", "trees", "bipartite", "templates"):
+    evolves = options.space in ("auto", "trees", "bipartite", "templates") and not options.sides
+    if score and spaces.free and evolves:
         asked = range(least if options.smallest else plan.orders[0], plan.orders.stop) if options.n else None
         plan = HostSpaces(score, options.space == "templates", finds or Finds(), asked).joining(plan)
     return plan if problem.graphs.directed else replace(plan, describe=describe)
 
 
-def _permitted(orders: range, problem: GraphProblem) -> range:
-    """Those of the orders that plain constraints on n allow, if a population can reach them."""
+def _check(problem: GraphProblem, matrix: np.ndarray) -> Verdict:
+    """The check, which for a witness with given sides also says where they are."""
+    verdict = check(problem, matrix)
+    if not (verdict.found and problem.graphs.sides):
+        return verdict
+    return replace(
+        verdict, figures=verdict.figures | {"sides": sides_in_words(matrix, problem.graphs.sides[0])}
+    )
+
+
+def _raced(plan: Plan, extremal: Extremal, options: PlanOptions) -> Plan:
+    orders = range(plan.orders[0], min(plan.orders.stop, limits.ORDER + 1))
+    if options.symmetry not in FREE:
+        plan.plain(orders)  # refuses a symmetry that does not keep the sides
+    return replace(plan, orders=extremal.within_moore_bound(orders), method=extremal.method(options))
+
+
+def _by_order(plan: Plan, problem: GraphProblem, direction: int) -> Plan:
+    """Any graph that meets the constraints is a find. With no target, the search then climbs or descends."""
+    scale = replace(plan.scale, comparable=False)
+    if problem.target is not None:
+        return replace(plan, orders=reaching_target(plan.orders, problem) or plan.orders, scale=scale)
+
+    def onward(orders: range, found: int) -> range:
+        return range(found + 1, orders.stop) if direction > 0 else range(orders.start, found)
+
+    return replace(plan, scale=replace(scale, threshold=ANY_SCORE / 2), onward=onward)
+
+
+def _permitted(orders: range, problem: GraphProblem, reach: int) -> range:
+    """Those of the orders that plain constraints on n allow, if the search can reach them."""
     low, high = orders[0], orders[-1]
     for constraint in problem.constraints:
         match as_constraint(constraint):
             case Call(">=" | "<=" | "==" as operator, (Call("n"), Fraction() as limit)):
                 low = low if operator == "<=" else max(low, math.ceil(limit))
                 high = high if operator == ">=" else min(high, math.floor(limit))
-    return range(low, high + 1) if low <= LARGEST else orders
+    return range(low, high + 1) if low <= reach else orders
 
 
 def _scale(problem: GraphProblem, flat: bool) -> Scale:

@@ -1,1 +1,1 @@
-"""The kernels of the search for colourings: a pool of forbidden copies, and backtracking to fill it."""
+"""The kernels of the races: backtracking for forbidden copies, a pool of them, and the walkers."""

@@ -26,9 +26,16 @@ def width(order: int) -> int:
     return next(words for words in WIDTHS if 64 * words >= order)
 
 
+def blank_rows(order: int) -> np.ndarray:
+    """Of the graph with no edge."""
+    rows = np.zeros((order + 1, width(order)), np.uint64)
+    rows[order] = np.frombuffer((2**order - 1).to_bytes(8 * width(order), "little"), np.uint64)
+    return rows
+
+
 @functools.cache
 def finder(kind: Callable[[int], Any], words: int) -> Any:
-    """`kind` is `cliques` or `patterns`."""
+    """`kind` is such as `cliques` or `patterns`."""
     find = kind(words)
     find.__name__ = f"{kind.__name__}_{words}"
     return pointer(find, FINDER, allocates=False)

@@ -33,10 +33,8 @@ def _blank_board(
 ) -> Board:
     colours, length, n, k = len(forbidden.order), len(ties.fixed), len(ties.orbit), forbidden.roles.shape[1]
     words = backtracking.width(n)
-    rows = np.zeros((colours, n + 1, words), np.uint64)
-    rows[:, n] = np.frombuffer((2**n - 1).to_bytes(8 * words, "little"), np.uint64)
     return Board(
-        rows=rows,
+        rows=backtracking.blank_rows(n)[None].repeat(colours, 0),
         drawn=np.full(length, BLANK),
         doubtful=ties.pairs[ties.start[:-1], :2].max(1) >= sound,
         listed=np.ones(length, bool),

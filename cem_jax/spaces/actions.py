@@ -217,14 +217,22 @@ def symmetry_of(action: Action) -> Symmetry:
     return Symmetry(_name(action), images, action, action.cycle, turns)
 
 
-def _name(action: Action) -> str:
-    """Such as `Z13:3 on 2x39+1`, where the 3 is a twist's cycle of layers, or else its order."""
+def group_name(action: Action) -> str:
+    """Such as `Z13:3`, where the 3 is a twist's cycle of layers, or else its order."""
     name = "x".join(f"Z{modulus}" for modulus in action.moduli)
     for automorphism, cycle, _ in action.twists:
         name += f":{math.lcm(cycle, len(_powers(action.moduli, automorphism)))}"
-    sizes = [block.size for block in action.blocks]
-    blocks = (f"{sizes.count(own)}x{own}".removeprefix("1x") for own in dict.fromkeys(sizes))
-    return f"{name} on {'+'.join(blocks)}" + ", permuting colours" * bool(action.cycle)
+    return name
+
+
+def orbits_name(sizes: list[int]) -> str:
+    """Such as `2x39+1`."""
+    return "+".join(f"{sizes.count(own)}x{own}".removeprefix("1x") for own in dict.fromkeys(sizes))
+
+
+def _name(action: Action) -> str:
+    blocks = orbits_name([block.size for block in action.blocks])
+    return f"{group_name(action)} on {blocks}" + ", permuting colours" * bool(action.cycle)
 
 
 def _legend(action: Action) -> list[str]:

@@ -1,4 +1,4 @@
-"""A symmetric colouring in sentences, as a paper would give it. They are enough to build it again."""
+"""A symmetric colouring or graph in sentences, as a paper would give it. They are enough to build it again."""
 
 from collections.abc import Iterable
 
@@ -43,10 +43,9 @@ def by_symmetry(matrix: np.ndarray, symmetry: Symmetry) -> list[str]:
             f"A circulant: the vertices are Z{n}, and the colour of ij depends on the distance +-(i - j)."
         )
         return [opening, *_by_colour(matrix[0, 1 : n // 2 + 1], 1, colours)]
-    leaders = [part[0] for part in in_cyclic_order(symmetry)]
-    if len(leaders) > min(_MOST_ORBITS, n - 1):
+    leaders, lines = _opening(symmetry)
+    if not leaders:
         return []
-    lines = symmetry.recipe.legend() if symmetry.recipe else _in_cycles(symmetry)
     for vertex in leaders:
         for colour in sorted(colours[:-1]):
             joined = [other for other in np.flatnonzero(matrix[vertex] == colour).tolist() if other != vertex]
@@ -56,6 +55,21 @@ def by_symmetry(matrix: np.ndarray, symmetry: Symmetry) -> list[str]:
         *lines,
         f"Colour {colours[-1]} joins {whom} to the rest, and the symmetries give all other edges.",
     ]
+
+
+def of_a_graph(matrix: np.ndarray, symmetry: Symmetry) -> list[str]:
+    """Likewise, by the neighbours of one vertex in each orbit."""
+    leaders, lines = _opening(symmetry)
+    lines += [f"Vertex {vertex} is joined to {_set(np.flatnonzero(matrix[vertex]))}." for vertex in leaders]
+    return [*lines, "The symmetries give all other edges."] if leaders else []
+
+
+def _opening(symmetry: Symmetry) -> tuple[list[int], list[str]]:
+    """A vertex of each orbit, and the sentences that give the generators; none if there are too many."""
+    leaders = [part[0] for part in in_cyclic_order(symmetry)]
+    if len(leaders) > min(_MOST_ORBITS, symmetry.order - 1):
+        return [], []
+    return leaders, symmetry.recipe.legend() if symmetry.recipe else _in_cycles(symmetry)
 
 
 def _in_cycles(symmetry: Symmetry) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cem_jax.checks.classes import nearest_side
 from cem_jax.spaces.space import Space, pad, resize
 from cem_jax.spaces.symmetry import Symmetry, in_cyclic_order, keeps, orbits, pair_orbits, subgroups
 
@@ -24,6 +25,16 @@ class OrbitTables(NamedTuple):
     last: Any  # [N]
     order: Any
     length: Any
+
+
+def _onto_sides(matrix: np.ndarray, first: int, second: int, rng: np.random.Generator) -> np.ndarray:
+    """Sorted by side, with random vertices deleted or doubled until the sides have these sizes."""
+    side, chosen = nearest_side(matrix, round(first * len(matrix) / (first + second))), []
+    for mask, size in ((side, first), (~side, second)):
+        members = np.flatnonzero(mask) if mask.any() else np.arange(len(matrix))
+        chosen.append(np.sort(np.resize(rng.permutation(members), size)))
+    vertices = np.concatenate(chosen)
+    return matrix[np.ix_(vertices, vertices)]
 
 
 class OrbitSpace(Space):
@@ -84,15 +95,12 @@ class OrbitSpace(Space):
 
     def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
         """With a symmetry, only a graph that has it."""
-        if self._free:
+        if self._free and self._side:
+            matrix = _onto_sides(matrix, self._side, self.order - self._side, rng)
+        elif self._free:
             matrix = resize(matrix, self.order, rng)
         elif len(matrix) != self.order or not keeps(self.symmetry, matrix):
             return None
-        if self._free and self._side:
-            # The least eigenvector's signs give the sides of a connected bipartite graph.
-            vector = np.linalg.eigh(matrix)[1][:, 0]
-            by_side = np.argsort(vector if 2 * (vector < 0).sum() <= self.order else -vector)
-            matrix = matrix[np.ix_(by_side, by_side)]
         return matrix[tuple(self._ends)].astype(np.uint8)
 
     def structure(self, word: np.ndarray) -> dict[str, Any]:

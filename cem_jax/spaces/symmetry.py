@@ -111,22 +111,40 @@ def cycle_types(order: int) -> Iterator[Symmetry]:
     yield from (cycles(lengths, order) for _, lengths in sorted(ranked))
 
 
-def with_sides(symmetry: Symmetry) -> Iterator[tuple[Symmetry, int]]:
-    """Ways to deal its orbits to two sides, the evenest first.
+def with_sides(symmetry: Symmetry, first: int = 0) -> Iterator[tuple[Symmetry, int]]:
+    """Ways to deal its orbits to two sides, the evenest first; or those with `first` vertices on one.
 
     Each is the symmetry, renumbered so that one side comes first, and the size of that side.
     """
     least = orbits(symmetry.generators)
     leaders, sizes = np.unique(least, return_counts=True)
-    alike = [leaders[sizes == size] for size in np.unique(sizes)]
-    deals = itertools.islice(itertools.product(*(range(len(own) + 1) for own in alike)), _DEALS_SEEN)
+    lengths = np.unique(sizes).tolist()
+    alike = [leaders[sizes == length] for length in lengths]
+    counts = list(map(len, alike))
+    deals = _deals_of(first, lengths, counts) if first else itertools.product(*(range(k + 1) for k in counts))
     # Taking the other orbits of each size would only swap the sides.
-    kept = (deal for deal in deals if deal <= tuple(len(own) - count for own, count in zip(alike, deal)))
+    swapping = 2 * first in (0, len(least))
+    kept = (
+        deal
+        for deal in itertools.islice(deals, _DEALS_SEEN)
+        if not swapping or deal <= tuple(count - taken for count, taken in zip(counts, deal))
+    )
     sides = [np.isin(least, np.concatenate([own[:k] for own, k in zip(alike, deal)])) for deal in kept]
     sides = sorted(filter(np.any, sides), key=lambda side: abs(len(least) - 2 * side.sum()))
     for side in sides[:_DEALS]:
         vertices = np.argsort(~side, kind="stable")
         yield Symmetry(symmetry.name, np.argsort(vertices)[symmetry.generators[:, vertices]]), int(side.sum())
+
+
+def _deals_of(total: int, lengths: list[int], counts: list[int]) -> Iterator[tuple[int, ...]]:
+    """How many of each length, up to its count, make the total."""
+    if not lengths:
+        yield from [()] * (total == 0)
+    elif 0 <= total <= np.dot(lengths, counts):
+        for taken in range(counts[0] + 1):
+            yield from (
+                (taken, *rest) for rest in _deals_of(total - taken * lengths[0], lengths[1:], counts[1:])
+            )
 
 
 def subgroups(symmetry: Symmetry) -> list[Symmetry]:

@@ -1,4 +1,4 @@
-"""The colourings that the pool searches: one colour for each orbit of pairs, or for each distance."""
+"""The colourings and graphs that race: one colour for each orbit of pairs, or for each distance."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -78,13 +78,44 @@ class TiedSpace:
         }
         if symmetry.name != "none" and self.order == symmetry.order:
             known |= {"generators": symmetry.generators.tolist(), "parts": in_cyclic_order(symmetry)}
-        lines = (
-            constructions.by_distance(matrix)
-            if self.by_distance
-            else constructions.by_symmetry(matrix, symmetry)
-        )
+        lines = self._construction(matrix)
         if self.order < symmetry.order:
             lines.append(f"Of these {symmetry.order} vertices, the first {self.order} are kept.")
         if self.origin:
             lines.append(f"The search began from {self.origin}.")
         return known | ({"construction": lines} if lines else {})
+
+    def _construction(self, matrix: np.ndarray) -> list[str]:
+        if self.by_distance:
+            return constructions.by_distance(matrix)
+        return constructions.by_symmetry(matrix, self.symmetry)
+
+
+@dataclass(eq=False)
+class TiedGraphs(TiedSpace):
+    """Colour 1 is an edge. With `side`, edges join only the first `side` vertices to the others."""
+
+    colours: int = 2
+    side: int = 0
+    parent: tuple[int, ...] = ()  # the shape of the graph that the start was made of
+
+    def ties(self) -> Ties:
+        ties = super().ties()
+        if self.side:
+            u, v, _ = ties.pairs[ties.start[:-1]].T
+            ties.fixed[:] = (u < self.side) == (v < self.side)
+        return ties
+
+    def first_word(
+        self, ties: Ties, rng: np.random.Generator | None = None, afresh: bool = False
+    ) -> np.ndarray:
+        """That of the start, or of the graph with no edge."""
+        return (
+            np.zeros(len(ties.fixed), np.uint8) if self.start is None or afresh else super().first_word(ties)
+        )
+
+    def structure(self, word: np.ndarray) -> dict[str, Any]:
+        return super().structure(word) | {"space": "bipartite" if self.side else "graphs"}
+
+    def _construction(self, matrix: np.ndarray) -> list[str]:
+        return constructions.of_a_graph(matrix, self.symmetry)
