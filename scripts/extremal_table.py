@@ -2,9 +2,9 @@
 
     python scripts/extremal_table.py extremal_records.csv [--all] [--beyond] [--seconds=30]
 
-The CSV has the columns problem, parameters and best_known. Of its rows with up to 64 vertices, a seeded random
-third is searched, all in this one process and with no symmetry given. The best known value is the target, so
-a match ends a search early. With --beyond there is no target, and each search uses all its time.
+The CSV has the columns problem, parameters and best_known. Of its rows with up to 64 vertices, a seeded
+random third is searched, in this one process and with no symmetry given. The best known value is the target,
+so a match ends a search early. With --beyond there is no target, and each search uses all its time.
 """
 
 import argparse

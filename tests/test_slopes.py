@@ -127,8 +127,8 @@ def search(**options):
 
 
 def test_a_cubic_graph_is_found_among_all_graphs():
-    cubic = "min_degree == 3; max_degree == 3"
-    result = search(maximize="edges", subject_to=cubic, n=40, target=60, generations=400)
+    cubic = "min_degree == 3; max_degree == 3"  # with `edges` as the objective, the race would take it
+    result = search(maximize="edges**2", subject_to=cubic, n=40, target=3600, generations=400)
     assert result.found and set(degrees(result.graph)) == {3}
 
 

@@ -53,7 +53,7 @@ class _GraphField(Field):
 
 
 class ExtremalRace(Rounds):
-    """`plain` gives the spaces of an order that have the user's symmetry, if any. With `auto` others race too.
+    """`plain` gives the spaces of an order that have the user's symmetry, if any. With `auto`, others race.
 
     `score` is that of a witness with so many vertices and edges.
     """
@@ -76,12 +76,12 @@ class ExtremalRace(Rounds):
         self._aim, self._score, self._starts, self._seed = aim, score, plan.starts, seed
         self._sources, self._scout = Ladder(aim, demands.possible), GraphScout(demands, aim)
         self._field, self._best = _GraphField(demands, aim, self._sources), -math.inf
+        self._collecting = settings.witnesses > 1
         orders = sorted(aim.orders, key=lambda n: (not demands.possible(n), abs(n - sum(aim.home))))
-        several = (aim.direction or demands.least) and not auto
-        self._plain = [
-            space for order in orders[: EXTREMAL.orders if several else 1] for space in plain(order)
-        ]
-        self._whole = len(self._plain) == 1 and (len(orders) == 1 or not (aim.direction or demands.least))
+        if not (aim.direction or demands.least):  # a further vertex then costs no edge
+            orders = orders[:1]
+        self._plain = [space for order in orders[: 1 if auto else EXTREMAL.orders] for space in plain(order)]
+        self._whole = len(self._plain) == len(orders) == 1  # whether the plain space holds a best graph
         if not auto:
             del self._due["scouting"]
         if self._plain[0].symmetry.name != "none":  # a repair would lose the symmetry
@@ -91,9 +91,8 @@ class ExtremalRace(Rounds):
         self._rng = random.Random(f"{self._seed} {generation}")
         starts = [*(matrix for name, matrix in saved.items() if name.startswith(_SAVED)), *self._starts]
         starts = [start for start in starts if 1 < len(start) <= limits.RAMSEY_ORDER]
-        for start in sorted(starts, key=lambda start: abs(len(start) - sum(self._aim.home)))[
-            : EXTREMAL.starts
-        ]:
+        starts.sort(key=lambda start: abs(len(start) - sum(self._aim.home)))
+        for start in starts[: EXTREMAL.starts]:
             for space in self._starting_from(start):
                 self._field.enter("repair", entrant(space))
         walkers = 1 if "scouting" in self._due else max(self._models, len(self._plain))
@@ -123,9 +122,11 @@ class ExtremalRace(Rounds):
             return None
         found, moves = self._round()
         passing = [own for own in found if own.score >= threshold][: TURNS.candidates]
-        misses = [own for own in found if self._best < own.score < threshold]
+        rest = [own for own in found if own.score < threshold]
+        misses = [own for own in rest if own.score > self._best][:1]
+        ties = [own for own in rest if own.score == self._best and self._collecting][: TURNS.candidates]
         self._best = max([self._best, *(own.score for own in found)])
-        return Turn(1, moves, np.full(self._models, self._best), passing + misses[:1])
+        return Turn(1, moves, np.full(self._models, self._best), passing + misses + ties)
 
     def _admit(self, haul: Haul) -> None:
         for new in self._scout.sift(haul):
@@ -136,7 +137,7 @@ class ExtremalRace(Rounds):
             self._field.enter("repair", derived.entrant)
 
     def _take(self, trial: Trial, report: Report | None) -> list[Candidate]:
-        """A graph that is as good as the trial's best counts too: it may be another witness, or repair better."""
+        """A tie with the trial's best counts too: it may be another witness, or repair better."""
         space, before = _space(trial), trial.best
         self._field.take(trial, report)
         if not report or report.best > before or (merit := CEILING - report.best) == -CEILING:

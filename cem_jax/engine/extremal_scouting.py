@@ -57,13 +57,20 @@ class GraphScout(Scout):
     def _shape(self, rng: random.Random) -> Shape:
         aim, home = self._aim, self._aim.home
         if aim.direction and not aim.sides:
-            leap = int(rng.expovariate(1 / (1 + rng.choice(EXTREMAL.leaps) * home[0])))
-            rising = aim.direction > 0 or (home[0] < aim.orders[-1] and rng.random() < 1 / 2)
-            orders = range(home[0], aim.orders.stop) if rising else range(home[0], aim.orders.start - 1, -1)
-            return (orders[leap % len(orders)],)
+            return (self._leap(rng),)
         if rng.random() < EXTREMAL.exact:
             return home
         return tuple(size + self._step(sum(home), len(home) == 1, rng) for size in home)
+
+    def _leap(self, rng: random.Random) -> int:
+        """One of the orders that are left. A descent tries the least too, since a bound may be met."""
+        left, (home,) = self._aim.orders, self._aim.home
+        orders = range(home, left.stop)
+        if self._aim.direction < 0 and rng.random() < EXTREMAL.least:
+            orders = left
+        elif self._aim.direction < 0 and (home == left[-1] or rng.random() < 1 / 2):
+            orders = range(home, left.start - 1, -1)
+        return orders[int(rng.expovariate(1 / (1 + rng.choice(EXTREMAL.leaps) * orders[0]))) % len(orders)]
 
     def _step(self, order: int, moving: bool, rng: random.Random) -> int:
         """A graph that is too large is cut down more easily than a small one is extended."""

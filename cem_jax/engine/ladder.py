@@ -143,7 +143,7 @@ def _derive(old: TiedGraphs, word: np.ndarray, shape: Shape, wanted: Shape, rng:
             image = np.append(image, len(image) + np.arange(1, length + 1) % length)
             sides, missing = np.append(sides, [side] * length), missing - length
     vertices, start = np.argsort(sides, kind="stable"), np.pad(start, (0, len(image) - len(start)))
-    origin = old.origin or f"a graph of {old.order} vertices with {old.described}"
+    origin = old.origin or f"a graph of {old.order} vertices ({old.described})"
     space = TiedGraphs(
         of_permutation(np.argsort(vertices)[image[vertices]]),
         start=start[np.ix_(vertices, vertices)],
@@ -158,7 +158,7 @@ def _derive(old: TiedGraphs, word: np.ndarray, shape: Shape, wanted: Shape, rng:
 def _deleting(
     matrix: np.ndarray, least: np.ndarray, parts: np.ndarray, spare: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Deletes orbits of least degree, up to `spare` vertices of each part. Gives the rest, and what is to spare."""
+    """Deletes orbits of least degree, up to `spare` vertices of each part. Gives what is left of both."""
     tries, sizes, real = EXTREMAL.deletions, np.bincount(least)[least], matrix.astype(np.float32)
     keep, left = np.ones((tries, len(least)), bool), np.tile(spare, (tries, 1))
     noise = rng.uniform(0.5, 2.5, (tries, 1))

@@ -99,6 +99,7 @@ class Extremal:
     smaller: float = 0.3  # of the other sides and orders, the share with too few vertices,
     steps: tuple[float, ...] = (0.03, 0.1)  # and the shares of the order by which they are off, roughly
     leaps: tuple[float, ...] = (0.03, 0.1, 0.4)  # the same where the order is the objective
+    least: float = 0.25  # the share of a descent's draws that begin from its least order
     catalogue: float = 0.25  # the share of draws from the colourings' catalogue,
     partitions: float = 0.01  # that are cells,
     bipartite: float = 0.15  # and that are bipartite though they need not be

@@ -39,7 +39,7 @@ class Extremal:
     diameter: int = 0
 
     def within_moore_bound(self, orders: range) -> range:
-        """Less the orders that counting the vertices near one vertex or edge rules out, unless that is all."""
+        """The orders that counting the vertices near a vertex or an edge allows, if there are any."""
         least, most = max(orders[0], self.least + 1), orders[-1]
         if self.least > 1 and self.girth:
             girth = self.girth + (self.bipartite and self.girth % 2)

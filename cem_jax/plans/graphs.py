@@ -4,6 +4,7 @@ import functools
 import math
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from cem_jax import limits
 from cem_jax.checks.classes import sides_in_words
 from cem_jax.checks.problems import check
 from cem_jax.checks.rounding import LEAST_MARGIN
-from cem_jax.checks.verdict import Verdict
 from cem_jax.engine.plan import ANY_SCORE, Plan, Scale
 from cem_jax.errors import InputError
 from cem_jax.functions import Function
@@ -65,13 +65,8 @@ def graph_plan(
         spaces = GraphSpaces(options, lambda order: formula, affords, quotients)
 
     scale, direction = _scale(problem, flat), order_direction(problem)
-    if options.smallest and options.sides:
-        raise InputError("--sides fixes the order, so it cannot take --smallest.")
-    if direction and networks and options.n is None and problem.target is None:
-        raise InputError("The paper's method needs --n, even where n is the objective.")
-    if scale.open_ended and (options.smallest and direction >= 0 or options.n is None and not direction):
-        raise InputError("An objective without a --target needs --n, and cannot take --smallest.")
-    plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(_check, problem))
+    _refuse_misfits(problem, options, scale, networks)
+    plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(check, problem))
     if extremal or direction or (options.n is None and spaces.free):
         reach = limits.ORDER if extremal or options.n else LARGEST
         plan = replace(plan, orders=_permitted(plan.orders, problem, reach) or plan.orders)
@@ -88,17 +83,22 @@ def graph_plan(
     if score and spaces.free and evolves:
         asked = range(least if options.smallest else plan.orders[0], plan.orders.stop) if options.n else None
         plan = HostSpaces(score, options.space == "templates", finds or Finds(), asked).joining(plan)
-    return plan if problem.graphs.directed else replace(plan, describe=describe)
+    return plan if problem.graphs.directed else replace(plan, describe=functools.partial(_describe, problem))
 
 
-def _check(problem: GraphProblem, matrix: np.ndarray) -> Verdict:
-    """The check, which for a witness with given sides also says where they are."""
-    verdict = check(problem, matrix)
-    if not (verdict.found and problem.graphs.sides):
-        return verdict
-    return replace(
-        verdict, figures=verdict.figures | {"sides": sides_in_words(matrix, problem.graphs.sides[0])}
-    )
+def _refuse_misfits(problem: GraphProblem, options: PlanOptions, scale: Scale, networks: bool) -> None:
+    direction = order_direction(problem)
+    if options.smallest and options.sides:
+        raise InputError("--sides fixes the order, so it cannot take --smallest.")
+    if scale.open_ended and ((options.smallest and direction >= 0) or (options.n is None and not direction)):
+        raise InputError("An objective without a --target needs --n, and cannot take --smallest.")
+    if scale.open_ended and networks and options.n is None:
+        raise InputError("The paper's method needs --n, even where n is the objective.")
+
+
+def _describe(problem: GraphProblem, matrix: np.ndarray) -> dict[str, Any]:
+    sides = problem.graphs.sides
+    return describe(matrix) | ({"sides": sides_in_words(matrix, sides[0])} if sides else {})
 
 
 def _raced(plan: Plan, extremal: Extremal, options: PlanOptions) -> Plan:

@@ -13,8 +13,8 @@ from cem_jax.pool.ties import Ties
 
 CEILING = 2**30  # a walker's `best` is this less its best merit, so that lower is better, as for colourings
 _FINDERS = 4
-_HEAT = (0.04, 0.8)  # a walker draws from this range how readily it gives up one of its orbits,
-_HEAT_AT_A_START = (0.01, 0.5)  # or from this, so as to stay near a good graph
+_HEAT = (0.1, 0.4)  # a walker draws from this range how readily it gives up one of its orbits,
+_HEAT_AT_A_START = (0.03, 0.4)  # or from this, so as to stay near a good graph
 _STAKES_OF_A_DEGREE, _STAKES_OF_A_DISTANCE = 3.0, 6.0  # roughly, what the loss of an edge then costs
 _MOVES_A_STEP = 5  # of a colouring's walker, in which patience is given
 _LONGEST, _LONGEST_IN_ALL = 1e5, 1e8  # the work of one search: this, or this shared among the orbits
@@ -82,7 +82,7 @@ class Demands:
 
 
 class Packer:
-    """It starts from as much of the word as holds no copy. `leaders` is the least vertex of each one's orbit."""
+    """It starts from as much of the word as holds no copy. `leaders` has the least of each vertex's orbit."""
 
     def __init__(self, demands: Demands, ties: Ties, word: np.ndarray, leaders: np.ndarray, seed: int):
         n, k, live = len(leaders), demands.searches.roles.shape[1], np.flatnonzero(~ties.fixed)

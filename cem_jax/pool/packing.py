@@ -4,7 +4,8 @@ A move forces in a random orbit, and takes out orbits that meet the most of the 
 is left. It is given up as soon as it loses more than the temperature allows, so most moves are cheap. Under
 a limit on degrees, the vertices that lost an edge are then joined, which makes the move a switch.
 
-What a graph must have, a least degree or short distances, counts against its edges as its defect.
+What a graph must have, a least degree or short distances, counts against its edges as its defect. Its
+merit is its edges if it has no defect, and else minus that.
 """
 
 import math
@@ -20,6 +21,7 @@ from cem_jax.pool.ties import Ties
 GATHERED = 4  # copies from which an orbit to take out is chosen
 MOST_CHANGES = 12  # orbits, in one move
 _HOTTEST = 0.4  # the chance that the loss of an orbit is accepted, at most
+_TOO_DEAR, _HOPELESS = -1, -2  # a move loses more than its budget; or its orbit holds a copy by itself
 _COUNTS = "edges present defect best moves progress patience work random live waiting stamp changes"
 _SETTINGS = "allowance degree radius switching"
 TALLY = np.dtype(
@@ -55,25 +57,27 @@ class Packing(NamedTuple):
 
 
 @inlined
+def _size(ties: Ties, orbit: int) -> int:
+    return ties.start[orbit + 1] - ties.start[orbit]
+
+
+@inlined
 def _toggle(packing: Packing, ties: Ties, orbit: int) -> None:
     one, bits, tally = np.uint64(1), np.uint64(64), packing.tally[0]
     for i in range(ties.start[orbit], ties.start[orbit + 1]):
         u, v = np.uint64(ties.pairs[i, 0]), np.uint64(ties.pairs[i, 1])
         packing.rows[u, v // bits] ^= one << v % bits
         packing.rows[v, u // bits] ^= one << u % bits
-    sign, size = 1 - 2 * packing.word[orbit], ties.start[orbit + 1] - ties.start[orbit]
+    sign, size = 1 - 2 * packing.word[orbit], _size(ties, orbit)
     packing.word[orbit] += sign
-    tally.edges, tally.present, tally.work = (
-        tally.edges + sign * size,
-        tally.present + sign,
-        tally.work + 2 * size,
-    )
+    tally.edges, tally.present = tally.edges + sign * size, tally.present + sign
+    tally.work += 2 * size
 
 
 @inlined
 def _culprit(packing: Packing, ties: Ties, edges: Any, found: int, added: int, budget: int) -> int:
-    """The orbit that meets the most of the copies; -1 if the budget will not do, and -2 if none ever would."""
-    tally, marks, best, culprit = packing.tally[0], packing.marks, 0, -1
+    """The orbit that meets the most of the copies; or else _TOO_DEAR or _HOPELESS."""
+    tally, marks, best, culprit = packing.tally[0], packing.marks, 0, _TOO_DEAR
     before, salt = tally.stamp, scramble(tally.random) | 1
     for number in range(found):
         copy, alone, shared = packing.copies[number], True, False
@@ -85,13 +89,13 @@ def _culprit(packing: Packing, ties: Ties, edges: Any, found: int, added: int, b
                 continue
             met = 1 + (marks[orbit, 1] if marks[orbit, 0] > before else 0)
             marks[orbit, 0], marks[orbit, 1], alone = tally.stamp, met, False
-            size = ties.start[orbit + 1] - ties.start[orbit]
+            size = _size(ties, orbit)
             shared |= size * (1 if met > number else 2) <= budget
             rank = (met << 32) + ((orbit + salt) * salt * 0x9E3779B1 & 0xFFFFFFFF)
             if rank > best and size <= budget:
                 best, culprit, packing.loose[tally.changes] = rank, orbit, copy[edges[i, 1]]
         if not shared:
-            return -2 if alone else -1
+            return _HOPELESS if alone else _TOO_DEAR
     return culprit
 
 
@@ -115,12 +119,52 @@ def _force(packing: Packing, ties: Ties, searches: Searches, finders: Any, orbit
             found = min(wanted, wanted - limits[WANTED])
             tally.work += 30 + tally.allowance - limits[WORK]
             if not found and limits[WORK] < 0:
-                return -1
+                return _TOO_DEAR
             number += not found
         edges = searches.edges[searches.start[number] : searches.start[number + 1]]
         orbit = _culprit(packing, ties, edges, found, added, budget)
-        budget -= ties.start[max(0, orbit) + 1] - ties.start[max(0, orbit)]
-    return min(orbit, -1)
+        budget -= _size(ties, max(0, orbit))
+    return min(orbit, _TOO_DEAR)
+
+
+@inlined
+def _undo(packing: Packing, ties: Ties, kept: int) -> None:
+    """All but the first so many changes of the move."""
+    for i in range(kept, packing.tally[0].changes):
+        _toggle(packing, ties, packing.changed[i])
+    packing.tally[0].changes = kept
+
+
+@inlined
+def _move(packing: Packing, ties: Ties, searches: Searches, finders: Any, orbit: int, budget: int) -> int:
+    """As `_force`, with the switch after it. One loop serves both, so that `_force` is compiled once."""
+    tally = packing.tally[0]
+    tally.changes = 0
+    for switch in range(2):
+        before = tally.changes
+        fault = _force(packing, ties, searches, finders, orbit, budget)
+        if fault:
+            _undo(packing, ties, before)
+            return 0 if switch else fault
+        if switch or not tally.switching or tally.changes < 3:
+            break
+        orbit, budget = ties.orbit[packing.loose[1], packing.loose[2]], 0
+        if orbit < 0 or packing.word[orbit] or ties.fixed[orbit]:
+            break
+    return 0
+
+
+@inlined
+def _take_stock(packing: Packing) -> float:
+    """Keeps the graph if none was better, and gives the temperature, in edges."""
+    tally = packing.tally[0]
+    merit, present = -tally.defect if tally.defect else tally.edges, max(1, tally.present)
+    if merit >= tally.best and not tally.waiting:
+        tally.best, tally.progress = merit, tally.moves if merit > tally.best else tally.progress
+        for i in range(len(packing.word)):
+            packing.best_word[i] = packing.word[i]
+        tally.work += len(packing.word) // 8
+    return -tally.edges / present / math.log(min(_HOTTEST, tally.heat / present))
 
 
 def walk(
@@ -134,58 +178,37 @@ def walk(
     defect: Any,
     work: int,
 ) -> None:
-    """Goes on until the work is spent, or the patience. The merit of a graph is its edges, or minus its defect."""
-    tally, word, finders = packing.tally[0], packing.word, (one, two, three, four)
-    stop, temperature, demanding = tally.work + work, 0.0, tally.degree + tally.radius > 0
-    orbit, place, moved = -1, 0, True
-    while tally.work < stop and tally.moves - tally.progress < tally.patience:
-        if moved:
-            merit = -tally.defect if tally.defect else tally.edges
-            if merit >= tally.best and not tally.waiting:
-                tally.best, tally.progress = merit, tally.moves if merit > tally.best else tally.progress
-                for i in range(len(word)):
-                    packing.best_word[i] = word[i]
-                tally.work += len(word) // 8
-            present = max(1, tally.present)
-            temperature = tally.edges / present / math.log(min(_HOTTEST, tally.heat / present))
+    """Goes on until the work or the patience is spent. `one` to `four` are the finders."""
+    tally, demanding = packing.tally[0], packing.tally[0].degree + packing.tally[0].radius > 0
+    stop, temperature, place, moved = tally.work + work, 0.0, 0, True
+    while True:
+        temperature = _take_stock(packing) if moved else temperature
+        if tally.work >= stop or tally.moves - tally.progress >= tally.patience:
+            return
         tally.random, tally.moves, tally.work = tally.random + 2, tally.moves + 1, tally.work + 15
-        moved, starting = tally.waiting == 1, tally.waiting > 0
+        moved, starting, orbit = tally.waiting == 1, tally.waiting > 0, -1
         if starting:
             tally.waiting, tally.progress = tally.waiting - 1, tally.moves
             orbit = packing.waiting[tally.waiting]
         elif tally.live:
             place = scramble(tally.random) * tally.live >> 31
             orbit = packing.live[place]
-        if not tally.live or word[orbit]:
+        if orbit < 0 or packing.word[orbit]:
             continue
-        slack = temperature * math.log((1 + scramble(tally.random + 1)) / 2**31)
-        size, least = (
-            ties.start[orbit + 1] - ties.start[orbit],
-            tally.edges - tally.defect - tally.stakes * slack,
-        )
-        budget = 0 if starting else int(slack) + size * (2 if tally.switching or tally.defect else 1)
-        tally.changes = fault = 0
-        for closing in range(2):
-            before = tally.changes
-            outcome = _force(packing, ties, searches, finders, orbit, budget)
-            while outcome and tally.changes > before:
-                tally.changes -= 1
-                _toggle(packing, ties, packing.changed[tally.changes])
-            if closing or outcome or not tally.switching or tally.changes < 3:
-                fault = 0 if closing else outcome
-                break
-            orbit, budget = ties.orbit[packing.loose[1], packing.loose[2]], 0
-            if orbit < 0 or word[orbit] or ties.fixed[orbit]:
-                break
-        if fault == -2 and not starting:
+        slack = -temperature * math.log((1 + scramble(tally.random + 1)) / 2**31)
+        least = tally.edges - tally.defect - tally.stakes * slack
+        budget = int(slack) + _size(ties, orbit) * (2 if tally.switching or tally.defect else 1)
+        fault = _move(packing, ties, searches, (one, two, three, four), orbit, 0 if starting else budget)
+        if fault == _HOPELESS and not starting:
             tally.live -= 1
             packing.live[place] = packing.live[tally.live]
-        lacking, packing.limits[WORK] = 0, 0
-        if demanding and not fault:
-            lacking = defect(packing.rows, packing.leaders, tally.degree, tally.radius, packing.limits)
-            tally.work += 20 - packing.limits[WORK]
-        if not fault and tally.edges - lacking >= least:
-            tally.defect, tally.work, moved = lacking, tally.work + 40, True
+        if fault:
             continue
-        for i in range(tally.changes):
-            _toggle(packing, ties, packing.changed[i])
+        lacking, packing.limits[WORK] = 0, 0
+        if demanding:
+            lacking = defect(packing.rows, packing.leaders, tally.degree, tally.radius, packing.limits)
+        tally.work += 40 - packing.limits[WORK]
+        if tally.edges - lacking >= least:
+            tally.defect, moved = lacking, True
+        else:
+            _undo(packing, ties, np.int64(0))

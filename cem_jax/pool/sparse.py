@@ -51,7 +51,7 @@ def short_cycles(words: int) -> Any:
 
 
 def bicliques(words: int) -> Any:
-    """For K_s,t with u among the s, which is `role[0, 0]`. A copy lists u, v, and then the rest of each side."""
+    """For K_s,t with u among the s, which is `role[0, 0]`. A copy is u, v, and the rest of each side."""
 
     def find(
         rows: np.ndarray, u: int, v: int, role: Any, stack: np.ndarray, copies: Any, limits: np.ndarray
@@ -93,7 +93,7 @@ def defect(words: int) -> Any:
     """`leaders` is [orbits, 3]: a vertex, its weight for the degree, and its weight for distances."""
 
     def count(rows: np.ndarray, leaders: np.ndarray, degree: int, radius: int, limits: np.ndarray) -> int:
-        """The neighbours that vertices lack to have this degree, and the vertices beyond this radius of each."""
+        """The neighbours that vertices lack for this degree, and the vertices beyond their radius."""
         total = 0
         for i in range(len(leaders)):
             level = load(rows, leaders[i, 0], words)

@@ -1,4 +1,4 @@
-"""A symmetric colouring or graph in sentences, as a paper would give it. They are enough to build it again."""
+"""A symmetric colouring or graph in sentences, as a paper would give it: enough to build it again."""
 
 from collections.abc import Iterable
 

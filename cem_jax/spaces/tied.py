@@ -99,6 +99,10 @@ class TiedGraphs(TiedSpace):
     side: int = 0
     parent: tuple[int, ...] = ()  # the shape of the graph that the start was made of
 
+    @property
+    def described(self) -> str:
+        return f"symmetry: {self.symmetry.name}"
+
     def ties(self) -> Ties:
         ties = super().ties()
         if self.side:
