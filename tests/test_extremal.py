@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax.checks.classes import has_sides
+from cem_jax.checks.sides import has_sides
 from cem_jax.errors import InputError
 from cem_jax.notation.claims import parse_problem
 from cem_jax.options import PlanOptions
@@ -130,7 +130,7 @@ def test_classical_values_are_reached(constraint, options, edges):
 
 def test_a_start_of_another_order_is_cut_down_or_extended():
     start = nx.hoffman_singleton_graph()
-    start.add_edge(0, next(nx.non_neighbors(start, 0).__iter__()))  # a forbidden copy does no harm
+    start.add_edge(0, min(nx.non_neighbors(start, 0)))  # a forbidden copy does no harm
     for n, edges in ((47, 156), (51, 176)):
         result = most_edges("girth >= 5", n=n, target=edges, start=start, symmetry="none", generations=30)
         assert result.found and nx.girth(result.graph) == 5

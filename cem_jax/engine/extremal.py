@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from cem_jax import limits
-from cem_jax.checks.classes import nearest_side
+from cem_jax.checks.sides import nearest_side
 from cem_jax.engine.extremal_scouting import GraphScout
 from cem_jax.engine.ladder import Aim, Ladder
 from cem_jax.engine.plan import Plan

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from cem_jax import limits
-from cem_jax.checks.classes import sides_in_words
 from cem_jax.checks.problems import check
 from cem_jax.checks.rounding import LEAST_MARGIN
+from cem_jax.checks.sides import sides_in_words
 from cem_jax.engine.plan import ANY_SCORE, Plan, Scale
 from cem_jax.errors import InputError
 from cem_jax.functions import Function

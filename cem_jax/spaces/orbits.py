@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cem_jax.checks.classes import nearest_side
+from cem_jax.checks.sides import nearest_side
 from cem_jax.spaces.space import Space, pad, resize
 from cem_jax.spaces.symmetry import Symmetry, in_cyclic_order, keeps, orbits, pair_orbits, subgroups
 
