@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cem_jax.checks.sides import has_sides, levels_from, nearest_side, separates
 from cem_jax.notation.records import GraphClass
 
 
@@ -11,6 +12,8 @@ def class_fault(adjacency: np.ndarray, graphs: GraphClass) -> str | None:
         return "the graph is not a tree"
     if graphs.kind == "bipartite" and not is_bipartite(adjacency):
         return "the graph is not bipartite"
+    if graphs.sides and not has_sides(adjacency, graphs.sides):
+        return "the graph has no bipartition with sides of {} and {} vertices".format(*graphs.sides)
     if graphs.connected and not is_connected(adjacency, graphs.directed):
         return f"the graph is not {'strongly ' if graphs.directed else ''}connected"
     return None
@@ -19,22 +22,9 @@ def class_fault(adjacency: np.ndarray, graphs: GraphClass) -> str | None:
 def is_connected(adjacency: np.ndarray, directed: bool = False) -> bool:
     """Strongly, for a digraph."""
     return all(
-        _levels(arcs, 0).min() >= 0 for arcs in ([adjacency, adjacency.T] if directed else [adjacency])
+        levels_from(arcs, 0).min() >= 0 for arcs in ([adjacency, adjacency.T] if directed else [adjacency])
     )
 
 
 def is_bipartite(adjacency: np.ndarray) -> bool:
-    levels = np.full(len(adjacency), -1)
-    while (levels < 0).any():
-        levels = np.maximum(levels, _levels(adjacency, int(levels.argmin())))
-    return not adjacency[levels[:, None] == levels].any()
-
-
-def _levels(adjacency: np.ndarray, root: int) -> np.ndarray:
-    """The distances from the root, and -1 where there is no path."""
-    levels = np.full(len(adjacency), -1)
-    frontier = np.arange(len(adjacency)) == root
-    while frontier.any():
-        levels[frontier] = levels.max() + 1
-        frontier = adjacency[frontier].any(axis=0) & (levels < 0)
-    return levels
+    return separates(adjacency, nearest_side(adjacency, 0))
