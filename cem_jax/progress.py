@@ -89,6 +89,8 @@ class Progress:
             return
         rate = evaluations / seconds
         lead = "no graph qualifies yet" if math.isnan(best) else f"best {best:.6g}"
+        if math.isnan(best) and (found := search.archive.witnesses):
+            lead = f"best n={len(found[-1].matrix)}"
         status = f"generation {generations:,}, {lead}, {rate:,.0f} graphs/s"
         status += "" if math.isnan(search.diversity) else f", diversity {search.diversity:.2f}"
         self._show(name, search, status)

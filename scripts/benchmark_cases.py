@@ -34,7 +34,7 @@ RATES = [
 ]
 MORE_RATES = [
     "conj=44, space='quotients'",
-    f"maximize='edges', subject_to='copies(C4) == 0', n=30, {FREE}",
+    f"maximize='edges', subject_to='copies(C4) <= 1', n=30, {FREE}",
     "maximize='wiener * matching_number', n=40, space='trees'",
 ]
 NP_HARD = f"claim='independence_number * adjacency_eigenvalue(1) >= sqrt(n-1)', n=20, {FREE}"

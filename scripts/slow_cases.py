@@ -1,6 +1,6 @@
 """The scores of slow_scores.py, each to be maximized on connected graphs.
 
-A bound's target is any counterexample. Every other is what `slow_scores.py targets` gave, rounded down to four digits.
+A bound's target is any counterexample. Any other is what `slow_scores.py targets` gave, cut to four digits.
 """
 
 from collections.abc import Callable

@@ -8,7 +8,6 @@ Each score is a Python function on connected graphs, padded to 2 ms a call. Run 
 import argparse
 import contextlib
 import json
-import subprocess
 import sys
 import time
 from collections.abc import Callable

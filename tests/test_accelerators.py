@@ -34,7 +34,7 @@ SEARCHES = {
     "a sweep": {"conj": "41,44", "n": 12},
     "quotients": {"conj": 41, "space": "quotients"},
     "trees": {"minimize": "adjacency_eigenvalue(1) + matching_number", "n": 12, "space": "trees"},
-    "bipartite": {"maximize": "edges", "subject_to": "copies(C4) == 0", "n": 12, "space": "bipartite"},
+    "bipartite": {"maximize": "edges", "subject_to": "copies(C4) <= 1", "n": 12, "space": "bipartite"},
     "digraphs": {"maximize": "adjacency_eigenvalue(1) + wiener", "n": 8, "space": "digraphs"},
     "invariants": {"maximize": EVERYTHING, "n": 8},
     "slopes": {"minimize": "diameter", "subject_to": "max_degree <= 3; girth > 5", "n": 8},

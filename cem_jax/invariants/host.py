@@ -265,9 +265,7 @@ class HostGraphs:
 
 @functools.cache
 def _pattern_rows(pattern: Pattern) -> np.ndarray:
-    matrix = np.zeros((pattern.order, pattern.order), bool)
-    matrix[tuple(zip(*pattern.edges))] = True
-    return from_bits(matrix | matrix.T)
+    return from_bits(pattern.matrix)
 
 
 @functools.cache

@@ -15,7 +15,7 @@ from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem, Pattern
 from cem_jax.options import PlanOptions
 from cem_jax.plans.choices import imposed, imposed_on_sides
-from cem_jax.scores.conditions import CLIQUE_NUMBER, GIRTH, _linear, as_constraint
+from cem_jax.scores.conditions import CLIQUE_NUMBER, GIRTH, as_constraint, linear
 from cem_jax.settings import Settings
 
 _ORDER, _EDGES, _COMPONENTS = Call("n"), Call("edges"), Call("components")
@@ -113,7 +113,7 @@ def _objective(problem: GraphProblem) -> tuple[Fraction, Expression, Fraction]:
     """(a, x, b), where it is a x + b."""
     if isinstance(problem.subject, Comparison | Function):
         return Fraction(0), Fraction(0), Fraction(0)
-    return _linear(expand(problem.subject))
+    return linear(expand(problem.subject))
 
 
 def _one_sided(condition: Expression) -> Iterator[Expression]:

@@ -21,6 +21,7 @@ from cem_jax.plans.choices import FREE
 from cem_jax.plans.extremal import Extremal, order_direction, reaching_target, recognise
 from cem_jax.plans.graph_spaces import GraphSpaces
 from cem_jax.plans.host_spaces import HostSpaces
+from cem_jax.plans.slow import sparing
 from cem_jax.scores import slopes
 from cem_jax.scores.conditions import as_constraint
 from cem_jax.scores.formulas import FAILS_AT_EQUALITY, FormulaScore
@@ -79,6 +80,7 @@ def graph_plan(
     least = 2 if len(spaces.orders) == 1 and spaces.free else plan.orders[0]
     if options.smallest:
         plan = replace(plan, onward=lambda _, found: range(least, found))
+    plan = sparing(plan, sized=options.n is not None)
     evolves = options.space in ("auto", "trees", "bipartite", "templates") and not options.sides
     if score and spaces.free and evolves:
         asked = range(least if options.smallest else plan.orders[0], plan.orders.stop) if options.n else None

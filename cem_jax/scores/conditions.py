@@ -54,7 +54,7 @@ def _plain(condition: Expression, denied: bool, restate: bool) -> Call:
 
 
 def _comparison(operator: str, left: Expression, right: Expression, restate: bool) -> Call:
-    slope, term, offset = _linear(Call("-", (left, right)))
+    slope, term, offset = linear(Call("-", (left, right)))
     if abs(offset) < abs(slope) * LARGEST and term != Call("-", (left, right)):
         solved, limit = operator if slope > 0 else MIRRORED[operator], -offset / slope
         if_false, if_true = (COMPARE[solved](truth, limit) for truth in (0, 1))
@@ -65,22 +65,22 @@ def _comparison(operator: str, left: Expression, right: Expression, restate: boo
     return Call(operator, (left, right))
 
 
-def _linear(expression: Expression) -> tuple[Fraction, Expression, Fraction]:
+def linear(expression: Expression) -> tuple[Fraction, Expression, Fraction]:
     """(a, x, b) such that the expression is a x + b, with as many of its constants in a and b as can be."""
     match expression:
         case Call("neg", (inner,)):
-            return _linear(Call("*", (-_ONE, inner)))
+            return linear(Call("*", (-_ONE, inner)))
         case Call("-", (inner, Fraction() as number)):
-            return _linear(Call("+", (inner, -number)))
+            return linear(Call("+", (inner, -number)))
         case Call("-", (Fraction() as number, inner)):
-            return _linear(Call("+", (Call("neg", (inner,)), number)))
+            return linear(Call("+", (Call("neg", (inner,)), number)))
         case Call("/", (inner, Fraction() as number)) if number:
-            return _linear(Call("*", (inner, 1 / number)))
+            return linear(Call("*", (inner, 1 / number)))
         case Call("+", (inner, Fraction() as number) | (Fraction() as number, inner)):
-            slope, term, offset = _linear(inner)
+            slope, term, offset = linear(inner)
             return slope, term, offset + number
         case Call("*", (inner, Fraction() as number) | (Fraction() as number, inner)):
-            slope, term, offset = _linear(inner)
+            slope, term, offset = linear(inner)
             return slope * number, term, offset * number
     return _ONE, expression, _ZERO
 

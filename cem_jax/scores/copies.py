@@ -44,10 +44,7 @@ def rules(patterns: Patterns) -> "Rules":
     """The patterns as the host's kernels take them."""
     from cem_jax.pool.rules import Rules  # Numba is slow to import
 
-    matrices = [np.zeros((pattern.order, pattern.order), bool) for pattern in patterns]
-    for matrix, pattern in zip(matrices, patterns):
-        matrix[tuple(zip(*pattern.edges))] = True
-    return Rules([matrix | matrix.T for matrix in matrices])
+    return Rules([pattern.matrix for pattern in patterns])
 
 
 def _backtracked(patterns: Patterns, matrix: np.ndarray) -> float | None:
