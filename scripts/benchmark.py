@@ -136,20 +136,37 @@ class Benchmarks:
         processes = [subprocess.Popen(line, stdout=subprocess.PIPE, env=environment) for line in pinned]
         return sum(float(process.communicate()[0]) for process in processes)
 
-    def _success(self, case: str, method: str, seeds: int, seconds: float) -> str:
-        budget = f"method='{method}', seeds=range({seeds}), time_limit={seconds}"
-        return success(run(f"sweep({case}, {FREE}, {budget}, quiet=True)", self._setup).results)
-
     def paper(self, cases: list[str]) -> None:
         header("Case", "cem")
         for case in cases:
-            row(f"`{case}`", self._success(case, "cem", 3, 60))
+            stated = f"{case}, {FREE}, method='cem', seeds=range(3), time_limit=60, quiet=True"
+            row(f"`{case}`", success(run(f"sweep({stated})", self._setup).results))
 
     def methods(self, cases: list[str]) -> None:
-        header("Case", "hybrid", "local", "cem")
+        header("Case", "hybrid", "local", "hybrid / local, whole process")
         for case in cases:
-            budgets = [("hybrid", 5, 20), ("local", 5, 20), ("cem", 3, 5)]
-            row(f"`{case}`", *(self._success(case, *budget) for budget in budgets))
+            stated = f"{case}, seeds=range(5), time_limit=20, quiet=True"
+            both = [run(f"sweep({stated}, method='{method}')", self._setup) for method in ("hybrid", "local")]
+            ratio = both[0].seconds / both[1].seconds
+            row(f"`{case}`", *(success(process.results) for process in both), f"{ratio:.2f}")
+
+    def _script(self, case: str, more: str = "", files: dict[str, bytes] | None = None) -> None:
+        print(f"\n`{case}`\n\n{run(case + more, self._setup._replace(timeout=3600), files).output.strip()}")
+
+    def slow_scores(self, cases: list[str]) -> None:
+        self._script(cases[0], f" --baseline {self._args.baseline.resolve()}" if self._args.baseline else "")
+        self._script(cases[1])
+
+    def exhaustive(self, cases: list[str]) -> None:
+        self._script(cases[0])
+
+    def extremal(self, cases: list[str]) -> None:
+        name = cases[0].split()[1]
+        self._script(cases[0], files={name: (self._args.data / name).read_bytes()})
+        header("Command", "Edges", "Process, s")
+        process = run(cases[1], self._setup)
+        edges = (f"{result['score']:.0f}" for result in sorted(process.results, key=lambda own: own["n"]))
+        row(f"`{cases[1]}`", ", ".join(edges), f"{process.seconds:.0f}")
 
     def commands(self, cases: list[str]) -> None:
         header("`python -m experiments.`...", "Found", "n", "Score", "Search, s", "Process, s")
@@ -182,7 +199,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[table.measure for table in TABLES])
     parser.add_argument("--python", nargs="+", default=[sys.executable])
     parser.add_argument("--baseline", type=Path, help="a checkout of version 0.1.0")
-    parser.add_argument("--data", type=Path, help="the folder of the files of conjectures")
+    parser.add_argument("--data", type=Path, help="the folder of the files of conjectures and of records")
     parser.add_argument("--rlgt", help="a Python that has rlgt==1.0.1 and torch")
     parser.add_argument("--models", type=int, help="for the sustained rates")
     parser.add_argument("--write", action="store_true", help="replace these tables of the page")
@@ -190,7 +207,9 @@ def main() -> None:
 
     measured_on = machine(args.python[0])
     for table in TABLES:
-        if (args.only and table.measure not in args.only) or (table.measure == "rows" and not args.data):
+        if (args.only and table.measure not in args.only) or (
+            table.measure in ("rows", "extremal") and not args.data
+        ):
             continue
         if table.measure == "on_a_gpu" and "backend gpu" not in measured_on:
             continue

@@ -154,12 +154,35 @@ TABLES = [
     ),
     Table(
         "methods",
-        "The three methods",
-        "Every edge is free, with no symmetry. `hybrid` and `local` get five seeds and 20 s, and `cem` three and 5 s.\n"
-        "The networks join the hybrid only after several seconds, so below that it is `local`, and differences are\n"
-        "noise. They help measurably on none of these cases; the hybrid keeps them for problems unlike these.",
+        "Fast scores",
+        "Searches of five that found a witness within 20 s, and their median time without compilation. The network stays off, so\n"
+        "the two methods take the same steps.",
         [
-            *(f"conj={bound}, n=20" for bound in (17, 41, 66)),
+            *(f"conj={bound}, n=20, {FREE}" for bound in (17, 66)),
+            "claim='adjacency_eigenvalue(1) + matching_number >= sqrt(n-1) + 1'",
+            "maximize=Function(nx.wiener_index, takes='networkx'), connected=True, n=14, target=455",
+            "maximize='chromatic_number - clique_number', n=24, target=3",
+        ],
+    ),
+    Table(
+        "slow_scores",
+        "Slow scores",
+        "Twelve functions in NumPy, padded to 2 ms a call and maximized on connected graphs, with the defaults. A bound's target is a\n"
+        "counterexample; any other is the median of what `local` reached in 5,000 calls with three other seeds. † marks those chosen\n"
+        "after the design was fixed. Figures are geometric means over five seeds.\n\n"
+        "The first table has the calls until the target; a miss counts as 10,000 for `hybrid`, 20,000 for `local` and 40,000 for 0.1.0.\n"
+        '"Carried" is `hybrid` with the weights, and no graph, of 1,000 calls at n - 1; those calls are not counted. The second has the\n'
+        "seconds of a whole process, compilation included, with the calls spread over both cores and a limit of 20 s.",
+        ["slow_scores.py calls --carried", "slow_scores.py clock"],
+    ),
+    Table("exhaustive", "Every graph", "Whole processes, with nauty 2.8.6.", ["exhaustive.py"]),
+    Table(
+        "extremal",
+        "Extremal records",
+        "The table of records is not in this repository. The search was tuned on rows outside this third.",
+        [
+            "extremal_table.py extremal_records.csv",
+            "conjecture --maximize=edges --subject_to='girth >= 5' --n=20-32 --each_n --time_limit=10",
         ],
     ),
     Table(

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from measuring import ROOT, header, machine, row
+from measuring import ROOT, header, row
 
 sys.path.insert(0, str(ROOT))
 
@@ -86,7 +86,7 @@ def main() -> None:
         matched.append(value >= own.known)
         near += [value >= (1 - NEAR) * own.known] * (own.options["maximize"] == "edges")
     print(f"\nAt least the best known value on {sum(matched)} of {len(matched)} rows.")
-    print(f"Within {NEAR:.0%} on {sum(near)} of {len(near)} edge counts.\n\n{machine(sys.executable)}")
+    print(f"Within {NEAR:.0%} on {sum(near)} of {len(near)} edge counts.")
 
 
 if __name__ == "__main__":
