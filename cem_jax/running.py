@@ -13,6 +13,7 @@ import numpy as np
 
 from cem_jax import clock, limits
 from cem_jax.changes import changed_invariant, differ, is_stale, own_values
+from cem_jax.checks.own import functions_in
 from cem_jax.engine import hosts
 from cem_jax.engine.archive import Finding
 from cem_jax.engine.budget import Effort
@@ -136,6 +137,8 @@ class Run:
             self._stop_if_asked()
             raise
         search.load([_finding(witness) for witness in witnesses], checkpoint)
+        if self._options.exhaustive and isinstance(task.problem, GraphProblem) and functions_in(task.problem):
+            earlier = None  # nothing shows that the function is still the one that the proof was about
         if earlier and (not checkpoint or (search.over and earlier.generations >= search.effort.generations)):
             if search.plan.scale.open_ended:  # the folder has the graphs that were beaten, too
                 kept = {pack(witness.matrix) for witness in search.archive.witnesses} | {earlier.packed}

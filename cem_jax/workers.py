@@ -1,12 +1,13 @@
 """Calls a user's function in other processes, one for each core, where that cannot change what it does."""
 
 import os
+import site
 import sys
+import sysconfig
 import time
 from collections.abc import Sequence
 from concurrent import futures
-from types import FunctionType
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 
@@ -31,20 +32,30 @@ def attempt(function: Function, matrix: np.ndarray, directed: bool) -> Outcome:
 
 
 def state_of(function: Function) -> bytes | None:
-    """The function with the variables that it reads, or None if it cannot be sent to another process."""
+    """The function with the variables that it reads, or None if it cannot be sent to another process.
+
+    The user's own modules are sent as they are now, where a library is imported afresh.
+    """
     import cloudpickle
 
-    own: Any = function.function
-    if isinstance(own, FunctionType) and not hasattr(own, "__wrapped__"):
-        # A copy is pickled whole, where the original might be pickled by its name.
-        copy = FunctionType(own.__code__, own.__globals__, "copy", own.__defaults__, own.__closure__)
-        copy.__qualname__, copy.__kwdefaults__ = "<copy>", own.__kwdefaults__
-        vars(copy).update(vars(own))
-        own = copy
+    libraries = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), os.path.dirname(__file__))
+    libraries += (*site.getsitepackages(), site.getusersitepackages())
+    modules = {
+        module.__name__: module
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType) and vars(module).get("__name__") == name
+        if (file := vars(module).get("__file__")) and file.endswith(".py") and not file.startswith(libraries)
+    }
+    own = [modules[name] for name in modules.keys() - cloudpickle.list_registry_pickle_by_value()]
     try:
-        return cloudpickle.dumps(Function(own, function.takes))
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+        return cloudpickle.dumps(Function(function.function, function.takes))
     except Exception:
         return None
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 class Workers:

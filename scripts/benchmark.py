@@ -207,9 +207,8 @@ def main() -> None:
 
     measured_on = machine(args.python[0])
     for table in TABLES:
-        if (args.only and table.measure not in args.only) or (
-            table.measure in ("rows", "extremal") and not args.data
-        ):
+        lacks_data = table.measure in ("rows", "extremal") and not args.data
+        if lacks_data or (args.only and table.measure not in args.only):
             continue
         if table.measure == "on_a_gpu" and "backend gpu" not in measured_on:
             continue

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from measuring import ROOT, Setup, header, machine, row, run
+from measuring import ROOT, Setup, header, row, run
 
 sys.path.insert(0, str(ROOT))
 from cem_jax.exhaustive.nauty import program
@@ -36,7 +36,6 @@ def main(bounds: list[str]) -> None:
     )
     seconds, examined = time.time() - start, int(re.findall(r"of (\d+) graphs", output.stdout)[-1])
     row(r"`geng -c 8 \| verify --conj=41 -`", f"{examined:,}", examined == counts[8], "", f"{seconds:.1f}")
-    print(f"\n{machine(sys.executable)}")
 
 
 if __name__ == "__main__":

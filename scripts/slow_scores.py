@@ -6,7 +6,6 @@ Each score is a Python function on connected graphs, padded to 2 ms a call. Run 
 """
 
 import argparse
-import contextlib
 import json
 import sys
 import time
@@ -20,7 +19,7 @@ import numpy as np
 from measuring import ROOT, Setup, header, row, run
 from slow_cases import CASES
 
-SEEDS, CALL = range(5), 0.002
+SEEDS, CALL, DONE = range(5), 0.002, 1e9
 MOST_CALLS = {
     "hybrid": 10_000,
     "local": 20_000,
@@ -28,29 +27,26 @@ MOST_CALLS = {
 }  # a search that is stopped counts as so many
 
 
-class Enough(BaseException):
-    """Ends a search from inside its function."""
-
-
 class Counted:
-    """It keeps a count, so the search calls it in one process. Only the hybrid needs it to be slow."""
+    """It keeps a count, so the search calls it in one process. Only the hybrid needs it to be slow.
+
+    Once it has reached the target or its most calls, it stops counting, and ends the search with DONE.
+    """
 
     def __init__(self, score: Callable, target: float, most: int, slow: bool):
-        self.score, self.target, self.most, self.slow, self.calls, self.best = (
-            score,
-            target,
-            most,
-            slow,
-            0,
-            -np.inf,
-        )
+        self.score, self.target, self.most, self.slow = score, target, most, slow
+        self.calls, self.best = 0, -np.inf
+
+    @property
+    def done(self) -> bool:
+        return self.best >= self.target or self.calls >= self.most
 
     def __call__(self, adjacency: np.ndarray) -> float:
+        if self.done:
+            return DONE
         time.sleep(CALL * self.slow)
         value = self.score(adjacency)
         self.calls, self.best = self.calls + 1, max(self.best, value)
-        if value >= self.target or self.calls >= self.most:
-            raise Enough
         return value
 
 
@@ -64,9 +60,8 @@ def counted(name: str, label: str, seed: int, target: float, most: int) -> Count
     from cem_jax import search
 
     function = Counted(CASES[name].score, target, most, slow=label == "hybrid")
-    with contextlib.suppress(Enough):
-        method = "local" if label == "local" else "hybrid"
-        search(**options(function, CASES[name].n, method), seed=seed, time_limit=3600, quiet=True)
+    stated = options(function, CASES[name].n, "local" if label == "local" else "hybrid")
+    search(**stated, target=DONE / 2, seed=seed, time_limit=3600, quiet=True)
     return function
 
 
@@ -96,11 +91,10 @@ def one_carried(name: str) -> None:
 
     def searched(n: int, seed: int, target: float, most: int, lessons: dict) -> tuple[int, dict]:
         function = Counted(CASES[name].score, target, most, slow=True)
-        settings = SweepOptions(**options(function, n, "hybrid"), models=8, time_limit=3600)
+        settings = SweepOptions(**options(function, n, "hybrid"), target=DONE / 2, models=8, time_limit=3600)
         search = Search(replace(make_plans(settings)[0][1], lessons=lessons), settings, seed)
-        with contextlib.suppress(Enough):
-            while True:
-                search.advance()
+        while not function.done:
+            search.advance()
         return function.calls, search.lessons
 
     _, n, target, _ = CASES[name]

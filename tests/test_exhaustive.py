@@ -291,3 +291,33 @@ def test_a_file_of_claims(tmp_path):
         (True, [2, 3, 4]),
         (False, [2, 3, 4, 5]),
     ]
+
+
+@needs_nauty
+def test_a_proof_about_a_function_is_made_again_on_resuming(tmp_path):
+    def proved(bound):
+        function = Function(lambda a: 1 if a.sum(0).min() > bound else -1, "numpy")
+        return search(claim=function, n="2-5", exhaustive=True, out=tmp_path, resume=True, pictures=False)
+
+    assert not proved(100).found and proved(3).n == 5
+
+
+@needs_nauty
+def test_a_function_of_the_labels_is_refused():
+    with pytest.raises(InputError, match="numbered"):
+        search(maximize=Function(lambda a: int(a[0].sum() - a[-1].sum()), "numpy"), n=5, exhaustive=True)
+
+
+@needs_nauty
+def test_a_proof_states_its_conventions():
+    result = search(claim="girth < 5 or max_degree <= 2", n="2-5", exhaustive=True)
+    assert "girth is infinite" in result.verdict.figures["convention"] and "girth is infinite" in result.paper
+    vacuous = search(claim="adjacency_eigenvalue(9) >= 100", n="2-4", exhaustive=True)
+    assert "none of them" in vacuous.verdict.figures["proved"]
+
+
+@needs_nauty
+def test_tiny_values_do_not_tie():
+    result = search(maximize="-1/2^wiener", n="7-8", connected=True, subject_to="is_tree", exhaustive=True)
+    assert [witness.n for witness in result.witnesses] == [8]
+    assert search(maximize="1/n^20", n="4-6", exhaustive=True).n == 4

@@ -11,14 +11,14 @@ import pytest
 from handmade import matrix_of, of_colouring, of_graph
 from matplotlib.mathtext import MathTextParser
 
-from cem_jax import Function
+from cem_jax import Function, verify
 from cem_jax.drawing.paper import document
 from cem_jax.notation import vocabulary
 from cem_jax.notation.claims import parse_problem
 from cem_jax.notation.invariants import INVARIANTS, Invariant
 from cem_jax.notation.latex import escape, typed
 from cem_jax.notation.symbols import symbol
-from cem_jax.notation.typesetting import typeset
+from cem_jax.notation.typesetting import Reader, typeset
 from cem_jax.results import Result
 
 needs_tex = pytest.mark.skipif(
@@ -149,3 +149,9 @@ def test_documents_compile_and_keep_the_users_text(tmp_path):
     start = document(claim).partition(r"\begin{document}")[0]
     text = "".join(compiled(start + r"\begin{document}" + more + r"\end{document}", tmp_path).split())
     assert "id" + HOSTILE in text and HOSTILE + "[U+56DB]" in text and claim.graph6 in text
+
+
+def test_a_condition_that_is_compared_is_set_as_a_number():
+    (verdict,) = verify(nx.path_graph(3), claim="(diameter <= 2) == is_regular")
+    assert verdict.statement == "(diameter <= 2) = 1 > 0 = is_regular"
+    assert Reader(None, (), False).statement(verdict.statement).tex.count("[") == 2

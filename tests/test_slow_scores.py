@@ -94,6 +94,8 @@ def processes_of(function, monkeypatch, **options):
 
 
 def test_a_pure_function_is_spread_unless_the_user_forbids_it(monkeypatch):
+    assert processes_of(lambda _: os.getpid(), monkeypatch) == {os.getpid()}  # for its values differ there
+    monkeypatch.setattr(calls, "agree", lambda *outcomes: True)
     assert os.getpid() not in processes_of(lambda _: os.getpid(), monkeypatch)
     assert processes_of(lambda _: os.getpid(), monkeypatch, parallel=False) == {os.getpid()}
 
@@ -112,6 +114,7 @@ def test_a_function_with_a_count_or_a_file_stays_here_and_loses_no_call(monkeypa
             file.write("x")
         return os.getpid()
 
+    monkeypatch.setattr(calls, "agree", lambda *outcomes: True)
     assert processes_of(logging, monkeypatch) == {os.getpid()} and len(LOG) == 10
     assert processes_of(writing, monkeypatch) == {os.getpid()} and len((tmp_path / "calls").read_text()) == 10
 
@@ -186,3 +189,13 @@ def test_a_costly_built_in_score_is_guided_and_repeats(eager, tune):
         assert all(isinstance(family.walk, Sparing) for family in search._method.families)
         ends.append([search.outcome().matrix, *search.lessons.values()])
     assert len(ends[0]) > 1 and all(map(np.array_equal, *ends))
+
+
+def test_workers_see_a_modules_variables_as_they_are_now(monkeypatch, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import os\nK = 0\ndef helper(): return K\ndef f(a): return helper() * os.getpid()"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    mine = __import__("mine")
+    mine.K = 1
+    assert not {0, os.getpid()} & processes_of(mine.f, monkeypatch, parallel=True)

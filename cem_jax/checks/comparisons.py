@@ -74,11 +74,15 @@ def _relate(left: Expression, right: Expression, x: Interval, y: Interval) -> st
     relation = next((symbol for symbol, signs in SIGNS.items() if signs == possible), "~")
     places = decimals.places_to_separate(x, y)
     # A side that is just a number is written once.
-    left_parts = dict.fromkeys([show(left), decimals.rounded(x, places)])
-    right_parts = dict.fromkeys([decimals.rounded(y, places), show(right)])
+    left_parts = dict.fromkeys([_as_number(left), decimals.rounded(x, places)])
+    right_parts = dict.fromkeys([decimals.rounded(y, places), _as_number(right)])
     if relation == "==":
         return " = ".join(left_parts | right_parts)
     return f"{' = '.join(left_parts)} {relation} {' = '.join(right_parts)}"
+
+
+def _as_number(side: Expression) -> str:
+    return f"({show(side)})" if isinstance(side, Call) and side.args and is_condition(side) else show(side)
 
 
 def _explain(evaluate: Evaluation, condition: Expression) -> str:

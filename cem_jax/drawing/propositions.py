@@ -20,6 +20,8 @@ def proposition(result: "Result", reader: Reader) -> str:
     problem, statement = titles.stated(result), result.verdict.statement
     if not result.found:
         posed = _posed(problem) if problem else f"The problem was {typed(result.claim or result.problem)}."
+        if result.score is None and result.exhausted:
+            return f"{posed}\n\nNo graph that was examined qualifies, and nor does the one given below."
         return (
             f"{posed}\n\nThe search found no witness. Its best attempt $G$, on {result.n} vertices, is given "
             f"below; of it the check says: {typed(statement)}."
@@ -53,7 +55,7 @@ def evidence(result: "Result", reader: Reader) -> list[str]:
             values.append(f"{prose(name.capitalize())}: {prose(figure)}")
         else:
             remarks.append(prose(figure[:1].upper() + figure[1:].rstrip(".")) + ".")
-    if full := getattr(result, "exhausted", None):
+    if full := result.exhausted:
         remarks.append(f"Orders examined in full: {', '.join(map(str, full))}.")
     listed = "".join(f"\\item {value}\n" for value in values[:_MOST_VALUES])
     listed += f"\\item and {len(values) - _MOST_VALUES} more.\n" * (len(values) > _MOST_VALUES)
@@ -71,7 +73,7 @@ def _how(result: "Result") -> str:
     elif result.found:
         words = "The check used exact arithmetic, and intervals that are proved to hold the true values."
     else:
-        words = "This proves nothing about other graphs."
+        words = "" if result.exhausted else "This proves nothing about other graphs."
     if "negative number under a root" in result.verdict.statement:
         words += " Terms with a negative number under a root are left out of a maximum or minimum."
     return words

@@ -74,9 +74,7 @@ class Archive:
             self._checked_score(witness),
             max(map(self._checked_score, self._rivals), default=-math.inf),
         )
-        tied = own == best or (
-            math.isclose(own, best, rel_tol=_TIED, abs_tol=_TIED) and bool(own % 1 or best % 1)
-        )
+        tied = own == best or (math.isclose(own, best, rel_tol=_TIED) and bool(own % 1 or best % 1))
         if own > best and not tied:
             self._rivals, self._classes, tied = [], IsomorphismClasses(), True
         self._raise_threshold(witness)

@@ -24,13 +24,19 @@ from cem_jax.exhaustive.restrictions import restrictions
 from cem_jax.exhaustive.sieve import Sieve
 from cem_jax.exhaustive.tally import LISTED, Entry, Tally, compared
 from cem_jax.files.batches import LARGEST, Batch
+from cem_jax.functions import Function
+from cem_jax.invariants.calls import agree, relabelled
+from cem_jax.notation import vocabulary
+from cem_jax.notation.definitions import expand
 from cem_jax.notation.graph6 import from_graph6, to_graph6
-from cem_jax.notation.records import GraphProblem
+from cem_jax.notation.records import Comparison, GraphProblem
 from cem_jax.options import SweepOptions
 from cem_jax.scores.score import WALL
 from cem_jax.settings import Settings
+from cem_jax.workers import attempt
 
 _CHECKS = 200  # in one turn
+_RELABELLED = 30  # graphs of each batch, on which a user's function is tried under another numbering
 Steps = Generator[None, None, None]  # work that pauses between turns
 
 
@@ -161,6 +167,8 @@ class Exhaustion(Search):
                 raise clock.Expired
             for count, number in enumerate(self._sieve.contenders(batch, tally.bar, in_class=True), 1):
                 clock.poll()
+                if count <= _RELABELLED:
+                    self._require_invariance(batch.matrix(number), count)
                 tally.add(batch.matrix(number))
                 if tally.overflowing:
                     return
@@ -171,6 +179,16 @@ class Exhaustion(Search):
                     yield
             tally.examined += len(batch)
             yield
+
+    def _require_invariance(self, matrix: np.ndarray, seed: int) -> None:
+        function = self._problem.subject
+        if isinstance(function, Function):
+            outcomes = (attempt(function, own, False) for own in (matrix, relabelled(matrix, seed)))
+            if not agree(*outcomes):
+                raise InputError(
+                    f"Your function {function.name} depends on how the vertices of {to_graph6(matrix)} are "
+                    "numbered, and --exhaustive sees each graph in only one numbering."
+                )
 
     def _offer(self, tally: Tally) -> None:
         """Gives the archive the best witnesses, each through the check that any search applies."""
@@ -186,9 +204,10 @@ class Exhaustion(Search):
 
     @property
     def witnesses(self) -> list[Finding]:
-        witnesses = self.archive.witnesses
-        proved = self._proved(witnesses[-1].matrix) if witnesses else {}
-        return [replace(own, verdict=_with(own.verdict, proved)) for own in witnesses]
+        return [
+            replace(own, verdict=self._with(own.verdict, self._proved(own.matrix)))
+            for own in self.archive.witnesses
+        ]
 
     def outcome(self) -> Finding:
         with (
@@ -206,8 +225,9 @@ class Exhaustion(Search):
         if closest:
             miss = self._finding(matrix)
         kind = "counterexample" if self._problem.role == "claim" else "witness"
-        proved = {"proved": f"there is no {kind} {self._scope(self.exhausted)}"} if self.exhausted else {}
-        return replace(miss, verdict=_with(miss.verdict, proved))
+        scope = self._scope(self.exhausted) + ("" if closest else "; none of them was seen to qualify")
+        proved = {"proved": f"there is no {kind} {scope}"} if self.exhausted else {}
+        return replace(miss, verdict=self._with(miss.verdict, proved))
 
     def _proved(self, witness: np.ndarray) -> dict[str, str]:
         """What more than a witness this graph is proved to be."""
@@ -233,6 +253,15 @@ class Exhaustion(Search):
             return {}
         return {"smallest": f"with at least {orders[0]} vertices, the smallest {kind} has {n}{self._trust}"}
 
+    def _with(self, verdict: Verdict, proved: dict[str, str]) -> Verdict:
+        """What is proved goes with the convention that it rests on."""
+        subject, rule = self._problem.subject, "a graph on which a formula is undefined does not count"
+        if not isinstance(subject, Function):
+            sides = (subject.left, subject.right) if isinstance(subject, Comparison) else (subject,)
+            if any(own.name == "girth" for own in vocabulary.invariants_in(*map(expand, sides))):
+                rule += ", and nor does one for which a girth is infinite"
+        return replace(verdict, figures=verdict.figures | proved | ({"convention": rule} if proved else {}))
+
     def _clears_one_vertex(self) -> bool:
         with contextlib.suppress(ValueError):  # the user's function was not meant for it
             return decide(self._problem, np.zeros((1, 1), int)).kind not in ("witness", "undecided")
@@ -246,7 +275,8 @@ class Exhaustion(Search):
 
     @property
     def _trust(self) -> str:
-        return ", if your function is right up to rounding" if functions_in(self._problem) else ""
+        own = bool(functions_in(self._problem))
+        return ", if your function ignores labels and is right up to rounding" * own
 
     def save(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return self.effort._asdict() | {
@@ -263,7 +293,3 @@ class Exhaustion(Search):
             self.effort = Effort(*(facts[name] for name in Effort._fields))
             if not functions_in(self._problem):
                 self._done, self._bookmark = [OrderReport(**own) for own in facts["done"]], facts["bookmark"]
-
-
-def _with(verdict: Verdict, figures: dict[str, str]) -> Verdict:
-    return replace(verdict, figures=verdict.figures | figures)

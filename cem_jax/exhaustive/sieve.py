@@ -14,12 +14,14 @@ import jax.numpy as jnp
 import numpy as np
 
 from cem_jax import backend, clock
+from cem_jax.checks.own import functions_in
 from cem_jax.checks.rulings import as_claim
 from cem_jax.exhaustive.enclosures import Enclosures
 from cem_jax.exhaustive.measured import COMPILED, Measured
 from cem_jax.files.batches import BATCH, Batch, bit_places
 from cem_jax.folds import stored
 from cem_jax.functions import Function
+from cem_jax.invariants import own
 from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.host import HostGraphs
 from cem_jax.invariants.measures import GraphMeasures
@@ -94,6 +96,9 @@ class Sieve:
     def __init__(self, problem: GraphProblem, largest: int = 0):
         self._formulas, self._largest = _formulas(problem), largest
         self._witness_bar = witness_bar(problem)
+        for function in functions_in(problem):  # a proof rests on no guess that a copy of it is the same
+            if not function.parallel and function is not problem.subject:
+                own.caller(function, directed=False).stay_here()
         self._connected = problem.graphs.connected
         constraints, gaps = self._formulas.constraints, self._formulas.gaps
         # To leave a formula out only raises the ceilings.

@@ -12,7 +12,7 @@ from cem_jax.functions import Function, as_float
 from cem_jax.workers import Outcome
 
 _REMEMBERED = 2**18  # graphs
-_PROBES = 4  # the first so many graphs are relabelled and paid for again, and after them one at each doubling
+_PROBES = 4  # the first so many of a series are tested by a second call, and then one at each doubling
 _SLOW_CALL, _SLOW_START = 5e-4, 0.5  # seconds of a call, and of all so far, from which it is spread
 _ROUND = 0.1  # seconds of calls for each core between two looks at the clock
 _MEMORY = 0.98  # of the running mean of a call's time
@@ -36,7 +36,7 @@ class Caller:
         self.labelled = False  # whether its value has been seen to depend on the numbering of the vertices
         self.seconds = 0.0  # of one call, lately
         self._known: dict[bytes, Outcome] = {}
-        self._calls = self._graphs = 0  # the second counts no probes
+        self._calls = self._graphs = self._rounds = 0  # graphs count no probes; rounds are the workers'
         self._workers: workers.Workers | None = None
         self._may_spread = function.parallel is not False
         self._state: bytes | None = None
@@ -64,10 +64,8 @@ class Caller:
     def _ignores_labels(self, matrix: np.ndarray, outcome: Outcome) -> bool:
         """Tests that on a few of the graphs."""
         self._graphs += 1
-        if self._graphs > _PROBES and self._graphs.bit_count() > 1:
-            return True
-        order = np.random.default_rng(self._graphs).permutation(len(matrix))
-        return all(_agree(outcome, other) for other in self._pay([matrix[np.ix_(order, order)]]))
+        probes = [relabelled(matrix, self._graphs)] if _is_probed(self._graphs) else []
+        return all(agree(outcome, other) for other in self._pay(probes))
 
     def _pay(self, matrices: Sequence[np.ndarray]) -> list[Outcome]:
         outcomes: list[Outcome] = []
@@ -84,16 +82,24 @@ class Caller:
             return [workers.attempt(self._function, matrix, self._directed)], seconds()
 
     def _spread(self, matrices: Sequence[np.ndarray]) -> tuple[list[Outcome], float] | None:
-        """Some of the first outcomes, if the workers can give them."""
+        """Some of the first outcomes, if the workers can give them. A few are compared with our own."""
         if self._may_spread and self.seconds > _SLOW_CALL and self._calls * self.seconds > _SLOW_START:
             self._hire()
         if not (self._workers and self._workers.ready and len(matrices) > 1 and self.seconds > _SLOW_CALL):
             return None
         served = self._workers(matrices[: self._workers.count * math.ceil(_ROUND / self.seconds)])
+        self._rounds += 1
+        if served and _is_probed(self._rounds) and not self._function.parallel:
+            served = served if agree(served[0][0], self._alone(matrices[0])[0][0]) else None
         if served is None:
-            self._dismiss()
-            self._workers = None
+            self.stay_here()
         return served
+
+    def stay_here(self) -> None:
+        """From now on, it is called only in this process."""
+        if self._workers:
+            self._dismiss()
+        self._workers, self._may_spread = None, False
 
     def _hire(self) -> None:
         """A function that keeps a count or a cache, or cannot be sent, stays in this process."""
@@ -105,7 +111,16 @@ class Caller:
             self._dismiss = weakref.finalize(self, self._workers.close)
 
 
-def _agree(one: Outcome, other: Outcome) -> bool:
+def _is_probed(count: int) -> bool:
+    return count <= _PROBES or count.bit_count() == 1
+
+
+def relabelled(matrix: np.ndarray, seed: int) -> np.ndarray:
+    order = np.random.default_rng(seed).permutation(len(matrix))
+    return matrix[np.ix_(order, order)]
+
+
+def agree(one: Outcome, other: Outcome) -> bool:
     if isinstance(one, Exception) or isinstance(other, Exception):
         return type(one) is type(other)
     return all(math.isclose(as_float(a), as_float(b), rel_tol=1e-9, abs_tol=1e-9) for a, b in zip(one, other))

@@ -1,6 +1,7 @@
 """The user's own invariants, as the search calls them: one graph at a time, of any order."""
 
 import functools
+import math
 import weakref
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from cem_jax import clock
 from cem_jax.errors import InputError
-from cem_jax.functions import Function, as_float, jax_on_host
+from cem_jax.functions import Function, Number, as_float, jax_on_host
 from cem_jax.invariants.calls import Caller
 from cem_jax.notation.graph6 import to_graph6
 
@@ -40,8 +41,14 @@ def own_values(function: Function, graphs: np.ndarray, orders: np.ndarray, direc
                 f"Your function {function.name} raised {outcome!r}, on the graph {shown}\n"
                 "For a graph that should not count, return -inf." + hint * (function.takes == "jax")
             ) from outcome
-        values.append(as_float(outcome[0]) if outcome else np.nan)
+        values.append(_as_float(outcome[0]) if outcome else np.nan)
     return values
+
+
+def _as_float(number: Number) -> float:
+    """Whole only if the number is, since a whole value is taken to be exact."""
+    rounded = as_float(number)
+    return rounded if rounded == number or rounded % 1 else math.nextafter(rounded, math.inf)
 
 
 def _compiled(function: Callable[[Any], Any]) -> Function:

@@ -124,6 +124,8 @@ class Writer:
                 argument = self._written(Call("n"), graph)[0] + (f"{int(k) + 1}" if k < -1 else "")
             case _:
                 argument = ", ".join(self.number(argument, graph) for argument in args)
+        if invariant.first and not all(isinstance(index, Fraction) for index in args):
+            self.meanings["k < 0"] = "As the index of an eigenvalue, it counts from the smallest"
         return self._invariant(invariant, graph, argument)
 
     def _invariant(self, invariant: Invariant, of: str, argument: str = "") -> _Written:

@@ -107,10 +107,11 @@ class Reader:
         self.meanings = self._writer.meanings
         self.meanings |= stated.meanings if stated else ()
 
-    def formula(self, text: str) -> Formula:
+    def formula(self, text: str, as_number: bool = False) -> Formula:
         """The name of one of a verdict's figures."""
+        write = self._writer.number if as_number else self._writer.write
         try:
-            return Formula(self._writer.write(parse_formula(text, self._own)), text)
+            return Formula(write(parse_formula(text, self._own)), text)
         except (InputError, TooLong):
             return Formula("", text)
 
@@ -140,7 +141,7 @@ class Reader:
             return text
         if case := re.fullmatch(r"(.*) is (true|false)", text):
             return self.formula(f"{'not ' * (case[2] == 'false')}({case[1]})").tex
-        return self.formula(text).tex
+        return self.formula(text, as_number=True).tex
 
 
 def _split(statement: str) -> list[str]:
