@@ -68,47 +68,39 @@ def second_spread(a):
     return np.ptp(eigvalsh(a)[:-1])
 
 
-def mostar(a):
-    """Mostar index"""
+def szeged(a):
+    """Szeged index less Wiener index less 20 × edges"""
     d, (i, j) = distances(a), np.nonzero(np.triu(a))
-    return np.abs(np.sign(d[i] - d[j]).sum(1)).sum()
+    return ((d[i] < d[j]).sum(1) * (d[i] > d[j]).sum(1)).sum() - d.sum() / 2 - 20 * len(i)
 
 
-def kirchhoff(a):
-    """Log of Kirchhoff index × edges²"""
-    return np.log(len(a) * (1 / eigvalsh(laplacian(a))[1:]).sum() * (a.sum() / 2) ** 2)
+def connectivity_by_diameter(a):
+    """Algebraic connectivity × diameter³"""
+    return eigvalsh(laplacian(a))[1] * distances(a).max() ** 3
 
 
-def distance_energy(a):
-    """Distance energy × triangles"""
-    return np.abs(eigvalsh(distances(a))).sum() * np.trace(a @ a @ a) / 6
+def estrada(a):
+    """Log of Estrada index less index, × edges"""
+    values = eigvalsh(a)
+    return (np.log(np.exp(values).sum()) - values[-1]) * a.sum() / 2
 
 
-def spanning_trees(a):
-    """Log of spanning trees, less edges / 3"""
-    return np.log(eigvalsh(laplacian(a))[1:]).sum() - np.log(len(a)) - a.sum() / 6
+def laplacian_energy(a):
+    """Laplacian energy × mean distance"""
+    values = eigvalsh(laplacian(a))
+    return np.abs(values - values.mean()).sum() * distances(a).mean()
 
 
-def independent_sets(a):
-    """Log of independent sets × edges (#P-hard)"""
-    closed, known = (
-        [1 << v | sum(1 << int(u) for u in np.flatnonzero(row)) for v, row in enumerate(a)],
-        {0: 1},
-    )
-
-    def count(left):
-        if left not in known:
-            v = left.bit_length() - 1
-            known[left] = count(left ^ 1 << v) + count(left & ~closed[v])
-        return known[left]
-
-    return np.log(count(2 ** len(a) - 1)) * a.sum() / 2
+def frustration(a):
+    """Edges outside a largest cut, less triangles (NP-hard)"""
+    sides = (np.arange(2 ** (len(a) - 1))[:, None] >> np.arange(len(a)) & 1).astype(float)
+    return a.sum() / 2 - ((sides @ a) * (1 - sides)).sum(1).max() - np.trace(a @ a @ a) / 6
 
 
-def zagreb(a):
-    """M1/n - M2/edges + deviation of degrees"""
+def atom_bond(a):
+    """Atom-bond connectivity × Albertson irregularity^0.2"""
     di, dj, _, _ = ends(a)
-    return ((a.sum(1) ** 2).mean() - (di * dj).mean()) + a.sum(1).std()
+    return np.sqrt((di + dj - 2) / (di * dj)).sum() * np.abs(di - dj).sum() ** 0.2 / 2**1.2
 
 
 CASES = {
@@ -120,11 +112,11 @@ CASES = {
         Case(index_by_distance, 20, 37.09),
         Case(energy, 19, 49.47),
         Case(second_spread, 20, 13.45),
-        Case(mostar, 22, 1470, unseen=True),
-        Case(kirchhoff, 18, 14.23, unseen=True),
-        Case(distance_energy, 21, 54150, unseen=True),
-        Case(spanning_trees, 23, 13.05, unseen=True),
-        Case(independent_sets, 19, 884.9, unseen=True),
-        Case(zagreb, 24, 5.962, unseen=True),
+        Case(szeged, 21, 9590, unseen=True),
+        Case(connectivity_by_diameter, 22, 296.1, unseen=True),
+        Case(estrada, 23, 76.62, unseen=True),
+        Case(laplacian_energy, 18, 253, unseen=True),
+        Case(frustration, 13, 6, unseen=True),
+        Case(atom_bond, 26, 359.3, unseen=True),
     ]
 }

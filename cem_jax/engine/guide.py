@@ -42,7 +42,7 @@ class Guide:
 
     def __init__(self, rng: np.random.Generator, saved: dict[str, np.ndarray]):
         self._rng, self._saved = rng, {name: own for name, own in saved.items() if name.startswith(LESSONS)}
-        self._core = Devices(backend.host().devices[:1], wide=False, hasty=True)
+        self._core = Devices(backend.host().devices[-1:], wide=False, hasty=True)
         self._learner: Any = None
         self._examples: dict[int, Trail] = defaultdict(list)  # by padded order
         self._calls, self._spent, self._cost = 0, 0.0, 0.0  # the work of all calls, and of one lately
@@ -71,17 +71,22 @@ class Guide:
             self._judge(trails, size)
         kept = self._examples[len(new[0][0])]
         kept[:] = (kept + new)[-GUIDING.remembered :]
-        self._owed = min(GUIDING.most_owed, self._owed + len(new) * GUIDING.steps_a_call)
+        rate = GUIDING.steps_a_call + GUIDING.early[0] / (GUIDING.early[1] + self._calls)
+        self._owed = min(GUIDING.most_owed, self._owed + len(new) * rate)
 
     def estimate(self, graphs: np.ndarray, orders: np.ndarray) -> np.ndarray:
         """[M, K, N, N] and [M] -> [M, K]; higher is better."""
-        self._learner = self._learner or self._first_learner()
-        while self._owed >= 1 and len(self._examples[size := graphs.shape[-1]]) >= GUIDING.window:
-            self._learner = self._core.run(
-                _surrogate().learn, (), (self._learner, *_alone(self._batch(size)))
-            )
-            self._owed -= 1
-        return self._estimate(graphs, orders)
+        if self._learner is None:
+            self._learner = self._first_learner()
+            self._train(graphs.shape[-1], self._owed)
+        estimates = self._estimate(graphs, orders)
+        self._train(graphs.shape[-1], self._owed / 3)  # which goes on while the walkers do
+        return estimates
+
+    def _train(self, size: int, steps: float) -> None:
+        for _ in range(round(steps) if len(self._examples[size]) >= GUIDING.window else 0):
+            own = (self._learner, *_alone(self._batch(size)))
+            self._learner, self._owed = self._core.run(_surrogate().learn, (), own), self._owed - 1
 
     def _estimate(self, graphs: np.ndarray, orders: np.ndarray) -> np.ndarray:
         own = (self._learner.weights, _alone(_surrogate().inputs(graphs, orders[:, None])))

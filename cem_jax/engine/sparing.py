@@ -60,7 +60,8 @@ class _Turn:
         self._tables, self._positions = pack(models, _MEMORY)
         self._orders = np.array([walkers.space.order for walkers in models])
         self._best, (self._scale, self._idle) = self._positions.best[:, 0], self._positions.memory[..., 0].T
-        self._now = np.full(len(models), np.nan)  # the score of each one's word; NaN where it is not known
+        self._accepted = self._positions.words[..., 0].copy()  # each one's last accepted word,
+        self._now = np.full(len(models), -np.inf)  # and its score
         self._scored, self._trails = np.zeros(len(models), int), [Trail() for _ in models]
         self._guided = bool(self._guide and self._guide.helps(self._encoding.size))
 
@@ -144,12 +145,16 @@ class _Turn:
 
     @np.errstate(all="ignore")
     def _accept(self, words: np.ndarray, scores: np.ndarray) -> None:
-        """Metropolis' rule, at a temperature that follows each walker's losses. An unknown one passes."""
-        loss, scale = self._now - scores - _ROUNDING * np.abs(scores), self._scale
+        """Metropolis' rule, at a temperature that follows each walker's losses.
+
+        Steps with no score, NaN, stand or fall with the next that has one.
+        """
+        loss, scale, unpaid = self._now - scores - _ROUNDING * np.abs(scores), self._scale, np.isnan(scores)
         felt = (loss > 0) & (loss < 0.1 * WALL)
         scale[felt] = np.where(scale > 0, scale * (loss / scale) ** SPARING.forgetting, loss)[felt]
-        accepted = ~(loss > SPARING.temperature * scale * self._rng.exponential(size=len(scores)))
-        self._positions.words[accepted, :, 0], self._now[accepted] = words[accepted], scores[accepted]
+        accepted = loss <= SPARING.temperature * scale * self._rng.exponential(size=len(scores))
+        self._accepted[accepted], self._now[accepted] = words[accepted], scores[accepted]
+        self._positions.words[..., 0] = np.where(unpaid[:, None], words, self._accepted)
         improved = (scores > self._best) & (self._best < self._goal)
         self._positions.best_words[improved, :, 0], self._best[improved] = words[improved], scores[improved]
         self._idle[:] = np.where(improved, 0, self._idle + 1)

@@ -29,7 +29,7 @@ def inputs(graphs: np.ndarray, orders: np.ndarray) -> Inputs:
     ones, square = np.ones(graphs.shape[-1], np.float32), graphs @ graphs
     degree, inside = graphs @ ones, (np.arange(len(ones)) < n).astype(np.float32)
     safe, near = np.maximum(degree, 1), np.minimum(np.diag(ones) + graphs + square, 1)
-    within_2_4_8 = [near @ ones, *((near := np.minimum(near @ near, 1)) @ ones for _ in range(2))]
+    within_2_to_16 = [near @ ones, *((near := np.minimum(near @ near, 1)) @ ones for _ in range(3))]
     perron = np.broadcast_to(inside, degree.shape)
     for _ in range(4):
         perron = (square @ perron[..., None])[..., 0] + 1e-6 * inside
@@ -41,7 +41,7 @@ def inputs(graphs: np.ndarray, orders: np.ndarray) -> Inputs:
         np.log1p(square @ ones / safe) - 1.5,
         2 * (square * graphs) @ ones / safe**2,
         np.log1p(np.abs((square * square) @ ones - degree**2) / safe) - 1.5,
-        *(2 * count / n - 1 for count in within_2_4_8),
+        *(2 * count / n - 1 for count in within_2_to_16),
         2 * perron - 1,
     ]
     vertices = np.broadcast_to(inside / n, degree.shape)[..., None]

@@ -77,7 +77,7 @@ class Sparing:
 class Guiding:
     """The hybrid's network."""
 
-    head_start: float = 4e8  # the work of the calls before it is compiled
+    head_start: float = 1e8  # the work of the calls before it is compiled
     cost: float = 8e5  # its work for each call at 20 vertices,
     cost_by_order: float = 1.7  # which grows as this power of the order
     worth: float = 0.5  # the share of that which a call must cost, since it saves more calls than it leaves
@@ -86,16 +86,17 @@ class Guiding:
     memory: float = 0.85  # of which this share is kept from turn to turn
     width: int = 24
     gain: float = 4  # of its output
-    learning_rate: float = 0.015
+    learning_rate: float = 0.007
     window: int = 8  # graphs of one walker that are compared with each other,
     windows: int = 8  # and such stretches in a step of training
-    steps_a_call: float = 0.2
-    most_owed: int = 50  # steps
+    steps_a_call: float = 0.2  # of training,
+    early: tuple[float, float] = (200, 100)  # and a / (b + calls) more, since the first calls teach the most
+    most_owed: int = 150  # steps
     remembered: int = 4000  # graphs of each padded order
     recency: float = 2  # the power of a uniform number that gives a stretch's age
-    noise: float = 0.2  # beside its estimates, which are log odds
+    noise: float = 0.05  # beside its estimates, which are log odds
     chance: float = 0.05  # the share of a walker's moves that ignore it,
-    doubt: float = 100  # and the steps without a gain after which all do
+    doubt: float = 300  # and it rises by 1 over so many steps without a gain
     lag: float = 0.5  # the log odds by which a walker must trail the best one
     unpaid: float = 0.5  # to take this share of its moves without paying
 

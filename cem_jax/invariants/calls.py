@@ -13,7 +13,7 @@ from cem_jax.workers import Outcome
 
 _REMEMBERED = 2**18  # graphs
 _PROBES = 4  # the first so many of a series are tested by a second call, and then one at each doubling
-_SLOW_CALL, _SLOW_START = 5e-4, 0.5  # seconds of a call, and of all so far, from which it is spread
+_SLOW_CALL, _SLOW_START = 5e-4, 0.1  # seconds of a call, and of all so far, from which it is spread
 _ROUND = 0.1  # seconds of calls for each core between two looks at the clock
 _MEMORY = 0.98  # of the running mean of a call's time
 
