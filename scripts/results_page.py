@@ -14,7 +14,7 @@ INTRODUCTION = """# Results
 {summary}
 
 `scripts/results_page.py` writes this page from `results/`, which `scripts/campaign.py` fills. Each line there holds
-a witness and the command that found it, and the tests check every one. A search is random, so
+a witness and, as a rule, the command that found it. The tests check every one. A search is random, so
 another release may need another seed or more time to find its like. To confirm a witness yourself:
 
 ```sh
@@ -72,7 +72,8 @@ def summary() -> str:
         f" of the survey, {blank} fill a blank, and {len(standings) - sure - blank} are uncertain.\n"
         f"- {smaller} counterexamples to [Laplacian bounds](#laplacian-bounds) are smaller than the published ones, and"
         f" {sum(proved for _, _, proved in laplacian())} are proved smallest.\n"
-        f"- {len(kept('conjectures'))} [conjectures](#conjectures) that their sources list as open are false."
+        f"- {sum(name.startswith('ex') for name in kept('extremal'))} [graphs of girth 5](#extremal-graphs) have more edges than the best known to us.\n"
+        f"- {len(kept('conjectures'))} [conjectures](#conjectures) that their sources list as open are false, nearly all of them machine-made."
     )
 
 
@@ -134,7 +135,40 @@ def print_laplacian() -> None:
         )
 
 
+def print_extremal() -> None:
+    print("\n## Extremal graphs\n")
+    print(
+        "These have more edges than the best graphs known to us. They came up while [the search](extremal.md) was tuned, so their lines hold no command."
+    )
+    print(
+        "The Zarankiewicz rows of our table look stale, so we claim nothing for those: z(12,22;3,3) = 132 already implies three of ours."
+    )
+    header("Problem", "Our edges", "Known", "Source of the known")
+    for line in kept("extremal").values():
+        row(line["problem"], line["edges"], line["known"], line["source"])
+
+
+def print_conjectures() -> None:
+    machine = [line for key, line in kept("conjectures").items() if key.startswith("AGF-")]
+    orders = sorted(line["n"] for line in machine)
+    print(f"""
+## Conjectures
+
+The statements were transcribed by a model, and have been read again but not compared with their sources, so suspect a slip
+first. Each line of `results/conjectures.jsonl` has the statement and its counterexample, which need not be the smallest.
+
+{len(machine)} are among the 1,378 open conjectures that we have from AutoGraphForge (github.com/JanPastorek/AutoGraphForge, MIT). They were fitted to
+small graphs by a program, and fall to graphs of {orders[0]} to {orders[-1]} vertices.""")
+    if others := [line for line in kept("conjectures").values() if line not in machine]:
+        print("These are from the literature:")
+        header("Conjecture", "Statement", "Vertices")
+    for line in others:
+        row(line["problem"], f"`{line['claim']}`", line["n"])
+
+
 if __name__ == "__main__":
     print(INTRODUCTION.format(summary=summary()))
     print_ramsey()
     print_laplacian()
+    print_extremal()
+    print_conjectures()

@@ -4,6 +4,7 @@ import pytest
 
 import cem_jax
 from cem_jax.files.storage import read_lines
+from cem_jax.notation.graph6 import from_graph6
 from cem_jax.notation.patterns import parse_patterns
 from cem_jax.notation.ramsey_records import compare
 
@@ -24,3 +25,17 @@ def test_every_kept_witness_passes_the_exact_check(line):
 
 def test_a_colouring_at_a_listed_upper_bound_would_be_caught():
     assert "contradicts" in compare(parse_patterns("K3,K3"), 6)
+
+
+def test_every_kept_counterexample_refutes_its_conjecture():
+    for line in read_lines(RESULTS / "conjectures.jsonl"):
+        claim, _, hypotheses = line["claim"].partition(" subject to ")
+        (verdict,) = cem_jax.verify(from_graph6(line["graph6"]), claim=claim, subject_to=hypotheses)
+        assert verdict.check == "exact", line["problem"]
+
+
+def test_every_kept_extremal_graph_has_its_edges():
+    for line in read_lines(RESULTS / "extremal.jsonl"):
+        stated = {"subject_to": line["subject_to"], "sides": line["sides"]}
+        (verdict,) = cem_jax.verify(from_graph6(line["graph6"]), maximize="edges", **stated)
+        assert verdict.found and verdict.score == line["edges"] > line["known"]

@@ -13,9 +13,7 @@ from cem_jax.engine.protocols import LESSONS
 from cem_jax.engine.tuning import GUIDING, SPARING
 from cem_jax.programs import Devices
 
-Trail = list[
-    tuple[np.ndarray, int, float]
-]  # the padded graphs that a walker paid for, with orders and scores
+Trail = list[tuple[np.ndarray, int, float]]  # each padded graph that a walker paid for, its order and score
 _ROUNDING = 1e-9  # relative
 
 
@@ -53,10 +51,9 @@ class Guide:
     def helps(self, size: int) -> bool:
         """Whether a call costs enough, and its record allows it, at this padded order."""
         own_cost = GUIDING.cost * (size / 20) ** GUIDING.cost_by_order
-        begun = self._saved or (
-            self._spent > GUIDING.head_start and len(self._examples[size]) >= GUIDING.window
-        )
-        return bool(begun) and self._cost > GUIDING.worth * own_cost and self._calls >= self._resting_until
+        taught = self._spent > GUIDING.head_start and len(self._examples[size]) >= GUIDING.window
+        begun = taught or bool(self._saved)
+        return begun and self._cost > GUIDING.worth * own_cost and self._calls >= self._resting_until
 
     def paid(self, count: int, cost: float) -> None:
         """Notes some calls, and the work of each."""
@@ -99,10 +96,8 @@ class Guide:
         for model, trail in enumerate(trails):
             for i, example in enumerate(trail):
                 graphs[model, i], orders[model], scores[model, i] = example
-        places, estimates = (
-            np.where(np.isnan(scores), np.nan, _places(scores)),
-            self._estimate(graphs, orders),
-        )
+        places = np.where(np.isnan(scores), np.nan, _places(scores))
+        estimates = self._estimate(graphs, orders)
         better, rated_higher = (own[:, :, None] > own[:, None] for own in (places, estimates))
         self._right = GUIDING.memory * self._right + (better & rated_higher).sum()
         self._wrong = GUIDING.memory * self._wrong + (better & ~rated_higher).sum()
@@ -114,9 +109,8 @@ class Guide:
         """For each model a stretch of the trails, whose graphs are alike. Later stretches are likelier."""
         kept, window = self._examples[size], GUIDING.window
         ages = self._rng.random(GUIDING.windows) ** GUIDING.recency * (len(kept) - window + 1)
-        chosen = (
-            own for start in len(kept) - window - ages.astype(int) for own in kept[start : start + window]
-        )
+        starts = len(kept) - window - ages.astype(int)
+        chosen = (example for start in starts for example in kept[start : start + window])
         graphs, orders, scores = (np.reshape(part, (-1, window, *np.shape(part[0]))) for part in zip(*chosen))
         return _surrogate().inputs(graphs, orders), _places(scores)
 

@@ -69,11 +69,8 @@ class _Turn:
         """The first step may use the clock's grace, so that even the briefest search scores something."""
         with contextlib.suppress(clock.Expired):
             for step in range(1 + SPARING.steps):
-                if (
-                    (clock.expired() or (hurry and self._best.max() >= self._goal))
-                    if step
-                    else clock.overdue()
-                ):
+                found = hurry and self._best.max() >= self._goal
+                if (found or clock.expired()) if step else clock.overdue():
                     break
                 self._step(step)
             if self._guide:
@@ -120,10 +117,8 @@ class _Turn:
         for moves in ranked.T:
             if not len(waiting := waiting[violation[waiting, moves[waiting]] == 0]):
                 break
-            old = []
-            for model, key in zip(
-                waiting, self._score.keys(graphs[waiting, moves[waiting]], self._orders[waiting])
-            ):
+            old, named = [], self._score.keys(graphs[waiting, moves[waiting]], self._orders[waiting])
+            for model, key in zip(waiting, named):
                 if key in self._known or key in keys.values():
                     old.append(model)
                     keys.setdefault(model, key)
