@@ -260,6 +260,7 @@ def test_a_tpu_that_is_held_and_a_gpu_that_is_unused_get_plain_messages(monkeypa
     def held(**_):
         raise RuntimeError("Unable to initialize backend 'tpu': The TPU is already in use by process 7.")
 
+    backend.host()  # which is kept, and must not see that
     with monkeypatch.context() as patch, pytest.raises(InputError, match="Another process holds"):
         patch.setattr(jax, "local_devices", held)
         cem_jax.search(conj=41)

@@ -13,7 +13,6 @@ from jax import Array, lax
 from cem_jax import backend, noise
 from cem_jax.engine import policy as policies
 from cem_jax.engine.tuning import NETWORKS
-from cem_jax.folds import stored
 from cem_jax.settings import Learning
 
 
@@ -83,7 +82,7 @@ class CrossEntropy:
         """The best scores of the samples and then the survivors, and their places among those."""
         # Fixed numbers are selected, as ties would defeat a percentile. Among equals the newer word wins.
         scores = jnp.concatenate([info.scores, state.scores])
-        return stored(lax.top_k(scores, max(self.learning.elites, self.learning.survivors)))
+        return lax.top_k(scores, max(self.learning.elites, self.learning.survivors))
 
     def tell(self, state: State, info: Info, used: Array) -> State:
         """Learns from the best of the samples and the survivors, and keeps the very best."""
