@@ -158,9 +158,11 @@ The statements were transcribed by a model, and have been read again but not com
 first. Each line of `results/conjectures.jsonl` has the statement and its counterexample, which need not be the smallest.
 
 {len(machine)} are among the 1,378 open conjectures that we have from AutoGraphForge (github.com/JanPastorek/AutoGraphForge, MIT). They were fitted to
-small graphs by a program, and fall to graphs of {orders[0]} to {orders[-1]} vertices.""")
+small graphs by a program, and fall to graphs of {orders[0]} to {orders[-1]} vertices. The search was brief; [a longer one](benchmarks.md#files-of-conjectures) refutes more.""")
     if others := [line for line in kept("conjectures").values() if line not in machine]:
-        print("These are from the literature:")
+        print(
+            "\nOf 39 open conjectures from the literature, searched for 8 s each, these fell. WOW2 is DeLaViña's *Written on the Wall II*."
+        )
         header("Conjecture", "Statement", "Vertices")
     for line in others:
         row(line["problem"], f"`{line['claim']}`", line["n"])
