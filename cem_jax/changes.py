@@ -6,20 +6,16 @@ import math
 import numpy as np
 
 from cem_jax.engine.plan import ANY_SCORE, Plan
-from cem_jax.functions import Function, as_float, call
+from cem_jax.functions import as_float, call
 from cem_jax.notation import vocabulary
-from cem_jax.notation.records import ColouringProblem, Comparison, Own, Problem
+from cem_jax.notation.records import ColouringProblem, Problem
 
 
 def own_values(problem: Problem, matrix: np.ndarray) -> dict[str, float | None]:
     """The user's invariants that the problem names, on this graph. By them a resumed run sees a change."""
     if isinstance(problem, ColouringProblem):
         return {}
-    sides = []
-    for stated in (problem.subject, *problem.constraints):
-        if not isinstance(stated, Function):
-            sides += [stated.left, stated.right] if isinstance(stated, Comparison) else [stated]
-    own = {p.name: p.function for side in sides for p in vocabulary.parts(side) if isinstance(p, Own)}
+    own = {part.name: part.function for part in vocabulary.own_in(problem.subject, *problem.constraints)}
     values: dict[str, float | None] = dict.fromkeys(own)
     for name, function in own.items():
         with contextlib.suppress(Exception):  # it need not be defined on this graph

@@ -6,7 +6,7 @@ import numpy as np
 
 from cem_jax.checks import decimals
 from cem_jax.checks.classes import class_fault, is_connected
-from cem_jax.checks.comparisons import compare, reason, values
+from cem_jax.checks.comparisons import compare, reason, sharp_value
 from cem_jax.checks.evaluation import Evaluation
 from cem_jax.checks.graph import Graph
 from cem_jax.checks.intervals import ZERO, Undecided, Undefined
@@ -73,10 +73,7 @@ def _check_claim(evaluate: Evaluation, claim: Comparison) -> Verdict:
 
 def _check_objective(evaluate: Evaluation, objective: Expression, problem: GraphProblem) -> Verdict:
     try:
-        (value,) = values(evaluate, objective)
-        if value.vague:
-            evaluate.sharpen()
-            value = evaluate(objective)
+        value = sharp_value(evaluate, objective)
     except (Undefined, Undecided) as error:
         return Verdict(None, None, f"the objective is {reason(error)}")
     if value.infinite:

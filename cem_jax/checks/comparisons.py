@@ -37,6 +37,15 @@ def values(evaluate: Evaluation, *expressions: Expression) -> list[Interval]:
     return list(map(evaluate, expressions))
 
 
+def sharp_value(evaluate: Evaluation, objective: Expression) -> Interval:
+    """Likewise, and again if that gives only bounds."""
+    (value,) = values(evaluate, objective)
+    if value.vague:
+        evaluate.sharpen()
+        value = evaluate(objective)
+    return value
+
+
 def reason(error: Exception) -> str:
     return f"{'undefined' if isinstance(error, Undefined) else 'undecided'} ({error})"
 

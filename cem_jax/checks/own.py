@@ -11,20 +11,15 @@ from cem_jax.errors import InputError
 from cem_jax.functions import Function, Number, call
 from cem_jax.notation import vocabulary
 from cem_jax.notation.graph6 import to_graph6
-from cem_jax.notation.records import Comparison, GraphProblem, Own
+from cem_jax.notation.records import GraphProblem, Own
 
 REJECTED = ", but your check rejects the graph"
 
 
 def functions_in(problem: GraphProblem) -> list[Function]:
     """The subject, if it is a function, and the user's invariants that the formulas name."""
-    found = []
-    for stated in (problem.subject, *problem.constraints):
-        if isinstance(stated, Function):
-            found.append(stated)
-            continue
-        for side in (stated.left, stated.right) if isinstance(stated, Comparison) else (stated,):
-            found += [part.function for part in vocabulary.parts(side) if isinstance(part, Own)]
+    found = [problem.subject] if isinstance(problem.subject, Function) else []
+    found += [own.function for own in vocabulary.own_in(problem.subject, *problem.constraints)]
     return list(dict.fromkeys(found))
 
 

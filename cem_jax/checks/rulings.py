@@ -8,7 +8,7 @@ import numpy as np
 
 from cem_jax.checks.algebraic import proved_equal
 from cem_jax.checks.classes import class_fault
-from cem_jax.checks.comparisons import compare, values
+from cem_jax.checks.comparisons import compare, sharp_value, values
 from cem_jax.checks.evaluation import Evaluation
 from cem_jax.checks.graph import Graph
 from cem_jax.checks.intervals import (
@@ -131,10 +131,7 @@ def _margin(operator: str, left: Interval, right: Interval) -> Interval:
 
 def _on_objective(evaluate: Evaluation, objective: Expression, sign: int) -> Ruling:
     try:
-        (value,) = values(evaluate, objective)
-        if value.vague:
-            evaluate.sharpen()
-            value = evaluate(objective)
+        value = sharp_value(evaluate, objective)
     except Undefined:
         return _OUTSIDE
     except Undecided:

@@ -20,7 +20,7 @@ from cem_jax import backend, clock, threads
 from cem_jax.engine.annealing import Annealing
 from cem_jax.engine.local import Local
 from cem_jax.engine.plan import Family, Plan
-from cem_jax.engine.protocols import Method, Patience, Turn
+from cem_jax.engine.protocols import Method, Patience, Turn, saved_under
 from cem_jax.engine.tuning import ACCELERATOR
 from cem_jax.settings import Settings
 
@@ -68,7 +68,7 @@ class Beside(Method):
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
         self._generation = generation
-        self._saved = {name.removeprefix(_PREFIX): a for name, a in saved.items() if name.startswith(_PREFIX)}
+        self._saved = saved_under(_PREFIX, saved)
         self._host.init(generation, {name: a for name, a in saved.items() if not name.startswith(_PREFIX)})
 
     def save(self) -> dict[str, np.ndarray]:

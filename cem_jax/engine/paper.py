@@ -8,7 +8,7 @@ from cem_jax import noise
 from cem_jax.engine.beside import head_start
 from cem_jax.engine.networks import Networks, misfit
 from cem_jax.engine.plan import Plan
-from cem_jax.engine.protocols import Method, Turn
+from cem_jax.engine.protocols import Method, Turn, saved_under
 from cem_jax.errors import InputError
 from cem_jax.settings import Settings
 
@@ -27,8 +27,7 @@ class Paper(Method):
 
     def init(self, generation: int, saved: dict[str, np.ndarray]) -> None:
         for index in range(len(self._places)):
-            prefix = f"{index}/"
-            if own := {name.removeprefix(prefix): a for name, a in saved.items() if name.startswith(prefix)}:
+            if own := saved_under(f"{index}/", saved):
                 self._at(index).load(own)
 
     def step(self, generations: int, threshold: float, stop: bool) -> Turn:

@@ -95,3 +95,8 @@ def candidates(
     return [
         Candidate(float(scores[m, b]), spaces[m], words[m][: spaces[m].length, b].copy()) for m, b in chosen
     ]
+
+
+def saved_under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The part of a checkpoint whose names begin so, by the rest of their names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -16,7 +16,7 @@ from cem_jax.engine.budget import Budget, Effort, remaining
 from cem_jax.engine.hybrid import local_search
 from cem_jax.engine.judge import Judge, NearMiss
 from cem_jax.engine.plan import ANY_SCORE, Plan
-from cem_jax.engine.protocols import LESSONS, Candidate, Method, Turn
+from cem_jax.engine.protocols import LESSONS, Candidate, Method, Turn, saved_under
 from cem_jax.engine.survey import Survey
 from cem_jax.errors import InputError
 from cem_jax.history import History
@@ -250,18 +250,14 @@ class Search:
         facts, arrays = checkpoint
         if not self.finished or facts["generations"] > self.effort.generations:
             self.effort = Effort(*(facts[name] for name in Effort._fields))
-        self.history = History(**_part("history/", arrays))
+        self.history = History(**saved_under("history/", arrays))
         if self.survey:
-            self.survey.load(facts.get("survey", []), _part("survey/", arrays))
+            self.survey.load(facts.get("survey", []), saved_under("survey/", arrays))
         if range(*facts["orders"]) == self.archive.orders:
-            self._saved = _part("method/", arrays)
+            self._saved = saved_under("method/", arrays)
             if len(self.history.scores):
                 self._peaks = self.history.scores[-1].astype(float)
             if "best" in arrays:
                 self._judge.best = NearMiss(
                     facts["best_rank"], arrays["best"].astype(int), facts["best_structure"]
                 )
-
-
-def _part(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

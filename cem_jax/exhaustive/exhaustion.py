@@ -29,7 +29,7 @@ from cem_jax.invariants.calls import agree, relabelled
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
 from cem_jax.notation.graph6 import from_graph6, to_graph6
-from cem_jax.notation.records import Comparison, GraphProblem
+from cem_jax.notation.records import GraphProblem
 from cem_jax.options import SweepOptions
 from cem_jax.scores.score import WALL
 from cem_jax.settings import Settings
@@ -256,10 +256,9 @@ class Exhaustion(Search):
     def _with(self, verdict: Verdict, proved: dict[str, str]) -> Verdict:
         """What is proved goes with the convention that it rests on."""
         subject, rule = self._problem.subject, "a graph on which a formula is undefined does not count"
-        if not isinstance(subject, Function):
-            sides = (subject.left, subject.right) if isinstance(subject, Comparison) else (subject,)
-            if any(own.name == "girth" for own in vocabulary.invariants_in(*map(expand, sides))):
-                rule += ", and nor does one for which a girth is infinite"
+        named = vocabulary.invariants_in(*map(expand, vocabulary.formulas_of(subject)))
+        if any(invariant.name == "girth" for invariant in named):
+            rule += ", and nor does one for which a girth is infinite"
         return replace(verdict, figures=verdict.figures | proved | ({"convention": rule} if proved else {}))
 
     def _clears_one_vertex(self) -> bool:

@@ -27,7 +27,7 @@ from cem_jax.invariants.host import HostGraphs
 from cem_jax.invariants.measures import GraphMeasures
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
-from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem, Own
+from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem
 from cem_jax.programs import Devices
 from cem_jax.rows import from_bits
 from cem_jax.scores.margins import FAILS_AT_EQUALITY
@@ -150,7 +150,10 @@ class Sieve:
         graphs = HostGraphs(from_bits(batch.matrices()), orders, connected=self._connected and in_class)
         alive = np.flatnonzero(graphs.unreached() == 0) if self._connected else np.arange(len(batch))
         graphs, ceilings = graphs.take(alive), np.full(len(batch), -np.inf)
-        for formula in (*sorted(self._formulas.constraints, key=_is_own), None):
+        for formula in (
+            *sorted(self._formulas.constraints, key=lambda limit: bool(vocabulary.own_in(limit))),
+            None,
+        ):
             if not len(alive):
                 break
             enclose = Enclosures(Measured(graphs))
@@ -160,7 +163,3 @@ class Sieve:
                 kept = np.broadcast_to(enclose(formula).high != 0, alive.shape)
                 graphs, alive = graphs.take(kept), alive[kept]
         return ceilings
-
-
-def _is_own(formula: Expression) -> bool:
-    return any(isinstance(part, Own) for part in vocabulary.parts(formula))

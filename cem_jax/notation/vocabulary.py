@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from cem_jax.functions import Function
 from cem_jax.notation.invariants import INVARIANTS, Cost, Invariant
-from cem_jax.notation.records import Call, Expression, Own, Pattern
+from cem_jax.notation.records import Call, Comparison, Expression, Own, Pattern
 
 FUNCTIONS = ("sqrt", "abs", "floor", "ceil", "exp", "log", "cos", "sin", "tan")
 EXTREMES = ("min", "max")
@@ -110,3 +111,16 @@ def free_indices(expression: Expression) -> frozenset[Expression]:
         return frozenset([expression])
     inside = frozenset().union(*map(free_indices, expression.args))
     return inside - {expression.args[0]} if expression.name == "for_all" else inside
+
+
+def formulas_of(stated: Comparison | Expression | Function) -> tuple[Expression, ...]:
+    """The sides of a comparison, or the formula itself. A user's function has none."""
+    if isinstance(stated, Comparison):
+        return stated.left, stated.right
+    return () if isinstance(stated, Function) else (stated,)
+
+
+def own_in(*stated: Comparison | Expression | Function) -> list[Own]:
+    """The user's invariants that these name, each once."""
+    formulas = (formula for one in stated for formula in formulas_of(one))
+    return list(dict.fromkeys(part for side in formulas for part in parts(side) if isinstance(part, Own)))

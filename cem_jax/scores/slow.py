@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
-from cem_jax.functions import Function
 from cem_jax.invariants import calls, own
 from cem_jax.invariants.arcs import HostEvaluator
 from cem_jax.invariants.host import HostGraphs
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
-from cem_jax.notation.records import Comparison, GraphProblem, Own
+from cem_jax.notation.records import Comparison, GraphProblem
 from cem_jax.rows import from_bits
 from cem_jax.scores.formulas import FormulaScore
 from cem_jax.scores.functions import PythonScore
@@ -69,19 +67,13 @@ def slow_score(score: Score) -> _Paid | None:
 def _limits(problem: GraphProblem, lenient: bool) -> FormulaScore:
     def cheap(limit: Comparison) -> bool:
         invariants = vocabulary.invariants_in(*map(expand, (limit.left, limit.right)))
-        return not _own_in(limit) and not any(invariant.budgeted for invariant in invariants)
+        return not vocabulary.own_in(limit) and not any(invariant.budgeted for invariant in invariants)
 
     kept = tuple(filter(cheap, problem.constraints))
     bare = replace(problem, subject=Fraction(0), role="maximize", target=None, constraints=kept)
     return FormulaScore(bare, lenient=lenient)
 
 
-def _own_in(stated: Any) -> list[Own]:
-    sides = (stated.left, stated.right) if isinstance(stated, Comparison) else (stated,)
-    formulas = (side for side in sides if not isinstance(side, Function))
-    return [part for side in formulas for part in vocabulary.parts(side) if isinstance(part, Own)]
-
-
 def _callers(problem: GraphProblem) -> list[calls.Caller]:
-    named = (part for stated in (problem.subject, *problem.constraints) for part in _own_in(stated))
-    return [own.caller(part.function, problem.graphs.directed) for part in dict.fromkeys(named)]
+    named = vocabulary.own_in(problem.subject, *problem.constraints)
+    return [own.caller(part.function, problem.graphs.directed) for part in named]
