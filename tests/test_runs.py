@@ -207,3 +207,15 @@ def test_a_users_text_stays_out_of_paths_and_markup(tmp_path):
         tmp_path / "run/maximize-b-x-seed0/witness.png"
     ).exists()
     assert "<b>" not in result._repr_html_() and "<img" in result._repr_html_()
+
+
+def test_a_run_from_before_sides_existed_is_not_resumed_with_them(tmp_path):
+    stated = {"claim": "edges < 1", "space": "bipartite", "n": 5, "out": tmp_path, "pictures": False}
+    cem_jax.search(**stated)
+    run = json.loads((tmp_path / "run.json").read_text())
+    del run["arguments"]["sides"]
+    (tmp_path / "run.json").write_text(json.dumps(run))
+    assert cem_jax.search(**stated, resume=True).found
+    (tmp_path / "run.json").write_text(json.dumps(run))
+    with pytest.raises(cem_jax.InputError, match="sides=None"):
+        cem_jax.search(**stated, sides="2,3", resume=True)

@@ -30,7 +30,7 @@ from cem_jax.options import SweepOptions, saved_option
 from cem_jax.results import Key, Result
 
 _MAY_CHANGE = {"generations", "time_limit", "seeds", "pictures", "tensorboard"}
-_LATER_OPTIONS = {"each_n": False, "exhaustive": False}  # as they were in runs that do not name them
+_LATER_OPTIONS = {"each_n": False, "exhaustive": False, "sides": None}  # in runs that do not name them
 _NAME_LENGTH = 40  # of a problem in the name of its subfolder
 _PAPER = "witness-paper.tex"
 _PICTURES = 20  # of the last witnesses of one search
