@@ -286,3 +286,15 @@ def test_the_statement_shows_the_difference():
 @pytest.mark.parametrize("rows", [[[0, 1], [0, 0]], [[1, 1], [1, 0]], [[0, 2], [2, 0]], [[0, 1]], []])
 def test_only_simple_graphs_are_witnesses(rows):
     assert not problems.check(parse_problem("claim", "n < 0", connected=False), np.array(rows)).found
+
+
+def test_bounds_on_a_large_value_are_not_given_as_one_number():
+    undecided = "1000000 + floor(spectral_radius^2)"  # the square is 2, which no enclosure shows
+    for role, proved in (("maximize", 1000001), ("minimize", 1000002)):
+        verdict = check(P3, **{role: undecided})
+        assert verdict.statement.endswith("= [1000001, 1000002]") and verdict.score == proved
+    verdict = check(P3, claim=f"{undecided} <= 1000000")
+    assert verdict.found and "[1000001, 1000002]" in verdict.statement and verdict.score == 1
+    low, high = check(P3, claim="10^10*energy <= n").statement.split("[")[1].split("]")[0].split(", ")
+    assert Fraction(low) ** 2 < 8 * 10**20 < Fraction(high) ** 2
+    assert check(C4, maximize="1000000 + floor(spectral_radius)").statement.endswith("= 1000002")

@@ -78,7 +78,8 @@ def _check_objective(evaluate: Evaluation, objective: Expression, problem: Graph
         return Verdict(None, None, f"the objective is {reason(error)}")
     if value.infinite:
         return Verdict(None, value.middle, "the objective is infinite")
-    score = as_float(value.middle)
+    proved = value.low if problem.sign > 0 else value.high
+    score = as_float(proved if value.wide else value.middle)
     if problem.target is None:
         if value.vague:
             return Verdict(None, None, f"the objective is undecided: it lies in {decimals.rounded(value)}")

@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 
 def values(evaluate: Evaluation, *expressions: Expression) -> list[Interval]:
-    """Sharpens the evaluation, if that may help."""
+    """Evaluates the expressions. If one is undecided, it sharpens the evaluation and tries again."""
     if not evaluate.sharp:
         with suppress(Undecided):
             return list(map(evaluate, expressions))
@@ -38,9 +38,9 @@ def values(evaluate: Evaluation, *expressions: Expression) -> list[Interval]:
 
 
 def sharp_value(evaluate: Evaluation, objective: Expression) -> Interval:
-    """Likewise, and again if that gives only bounds."""
+    """Evaluates an objective, and sharpens the evaluation also if that gives only bounds."""
     (value,) = values(evaluate, objective)
-    if value.vague:
+    if value.wide:
         evaluate.sharpen()
         value = evaluate(objective)
     return value
@@ -55,14 +55,14 @@ def compare(evaluate: Evaluation, comparison: Comparison) -> Outcome:
         left, right = values(evaluate, comparison.left, comparison.right)
     except (Undefined, Undecided) as error:
         return Outcome(None, None, reason(error))
-    operator, possible, vague = comparison.operator, possible_signs(left, right), left.vague or right.vague
+    operator, possible, wide = comparison.operator, possible_signs(left, right), left.wide or right.wide
     holds = {ONE: True, ZERO: False, MAYBE: None}[apply(operator, left, right)]
-    if (holds is None if vague else len(possible) > 1) and not evaluate.sharp:
+    if (holds is None if wide else len(possible) > 1) and not evaluate.sharp:
         evaluate.sharpen()
         return compare(evaluate, comparison)
 
     difference = 0.0 if 0 in possible else as_float(left.middle - right.middle)
-    if vague and difference:  # as much as is proved
+    if wide and difference:  # as much as is proved
         difference = as_float(min(left.low - right.high, left.high - right.low, key=abs))
     margin = {"==": abs(difference), "!=": -abs(difference)}.get(
         operator, difference if -1 in SIGNS[operator] else -difference
@@ -72,7 +72,7 @@ def compare(evaluate: Evaluation, comparison: Comparison) -> Outcome:
     else:
         statement = _relate(comparison.left, comparison.right, left, right)
     if holds is None:
-        cause = "only bounds are proved" if vague else "the sides are equal or too close to separate"
+        cause = "only bounds are proved" if wide else "the sides are equal or too close to separate"
         statement = f"undecided, as {cause}: {statement}"
     return Outcome(holds, margin + 0.0, statement)  # adding 0.0 turns -0.0 into 0.0
 

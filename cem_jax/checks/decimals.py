@@ -14,9 +14,10 @@ def places_to_separate(x: Interval, y: Interval) -> int:
 
 
 def rounded(x: Interval, places: int = 4) -> str:
+    """One decimal if it is proved to so many places, and otherwise the bounds."""
     if x.infinite or (x.exact and x.low.denominator == 1):
         return str(x.low)
-    if x.vague:
+    if (x.high - x.low) * 10**places > 1:
         return enclosure(x, places)
     return _decimal(round(x.middle * 10**places), places)
 

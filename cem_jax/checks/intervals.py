@@ -12,7 +12,7 @@ import flint
 _PRECISION = 160  # bits
 _EXACT_BITS = 8192  # longer fractions are rounded outward, so that no formula can make them grow without end
 _LARGEST = 2**1000  # below float64's largest
-_VAGUE = Fraction(1, 10**4)  # a relative width that shows in the decimals that are printed
+_WIDE = Fraction(1, 10**4)  # a width that shows in the four decimals that are printed
 
 
 class Undefined(Exception):
@@ -46,9 +46,14 @@ class Interval(NamedTuple):
         return (self.low + self.high) / 2
 
     @property
+    def wide(self) -> bool:
+        """Whether its middle cannot stand for it, as when a floor or an NP-hard value is undecided."""
+        return not self.infinite and self.high - self.low > _WIDE
+
+    @property
     def vague(self) -> bool:
-        """Whether it is too wide to write as one number, as when a floor or a comparison is undecided."""
-        return not self.infinite and self.high - self.low > _VAGUE * max(1, abs(self.middle))
+        """Whether it is wide even beside its size, which rounding alone cannot make it."""
+        return self.wide and self.high - self.low > _WIDE * abs(self.middle)
 
     def holds_integer(self) -> bool:
         return not self.infinite and math.ceil(self.low) <= self.high
