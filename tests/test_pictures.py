@@ -2,6 +2,8 @@
 
 import io
 import itertools
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -237,6 +239,13 @@ def test_the_plot_and_the_gallery_keep_the_best_of_each_order():
 def test_a_gallery_is_bounded():
     figure = portraits.gallery([of_graph(nx.star_graph(n)) for n in range(1, 41)])
     assert len(figure.axes) == 30 and "(30 of 40)" in texts(figure)[1]
+
+
+def test_the_painter_leaves_no_process_or_pipe_open():
+    script = "from cem_jax.drawing import painter; painter.start()"
+    command = [sys.executable, "-W", "always::ResourceWarning", "-c", script]
+    ended = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parent.parent)
+    assert (ended.returncode, ended.stderr) == (0, "")
 
 
 def test_the_painter_takes_text():

@@ -56,8 +56,13 @@ def start() -> tuple[subprocess.Popen, ThreadPoolExecutor]:
         env=environment,
         start_new_session=True,  # Ctrl-C is for the search
     )
-    atexit.register(process.kill)
+    atexit.register(_stop, process)
     return process, ThreadPoolExecutor(1)
+
+
+def _stop(process: subprocess.Popen) -> None:
+    with contextlib.suppress(OSError), process:  # leaving closes its pipes, and waits for it
+        process.kill()
 
 
 def submit(drawing: Drawing, save: Callable[[bytes], None]) -> Future:
