@@ -10,7 +10,7 @@ import pytest
 
 from cem_jax.checks import subgraphs
 from cem_jax.checks.colourings import check_colouring
-from cem_jax.checks.subgraphs import clique_number, count_copies, find_copy, find_hard_copy
+from cem_jax.checks.subgraphs import count_copies, find_copy, find_hard_copy, growing_cliques
 from cem_jax.files.reading import read_graphs
 from cem_jax.notation.graph6 import to_graph6
 from cem_jax.notation.patterns import parse_pattern, parse_patterns
@@ -134,6 +134,9 @@ def test_an_invalid_matrix_is_no_witness(matrix):
 
 
 def test_clique_numbers():
+    def clique_number(matrix):
+        return max(clique.bit_count() for clique in growing_cliques(matrix))
+
     graphs = [nx.gnp_random_graph(25, p, seed=0) for p in np.linspace(0, 1, 12)]
     for graph in graphs:
         assert clique_number(nx.to_numpy_array(graph)) == max(map(len, nx.find_cliques(graph)))

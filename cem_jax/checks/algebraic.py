@@ -13,7 +13,7 @@ from cem_jax import clock
 from cem_jax.checks.evaluation import Evaluation
 from cem_jax.checks.graph import Graph
 from cem_jax.checks.intervals import ZERO, Interval, NegativeRoot, Undecided, apply, point
-from cem_jax.checks.terms import Terms, distinct_terms
+from cem_jax.checks.terms import Term, distinct_terms
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
 from cem_jax.notation.records import Call, Expression, Own
@@ -32,7 +32,7 @@ class Algebraic(NamedTuple):
 
 
 def proved_equal(one: tuple[Evaluation, Expression], other: tuple[Evaluation, Expression]) -> bool:
-    """Of two formulas that are defined, each on its own graph. False proves nothing."""
+    """Whether two formulas, each defined on its own graph, are proved equal. False proves nothing."""
     try:
         x, y = (_number(evaluate, expand(formula), None) for evaluate, formula in (one, other))
         hull = Interval(min(x.enclosure.low, y.enclosure.low), max(x.enclosure.high, y.enclosure.high))
@@ -42,7 +42,7 @@ def proved_equal(one: tuple[Evaluation, Expression], other: tuple[Evaluation, Ex
         return False
 
 
-def _number(evaluate: Evaluation, formula: Expression, term: tuple[Terms, int] | None) -> Algebraic:
+def _number(evaluate: Evaluation, formula: Expression, term: Term) -> Algebraic:
     value = evaluate(formula, term)
     if value.exact:
         return _rational(value)
@@ -71,15 +71,14 @@ def _number(evaluate: Evaluation, formula: Expression, term: tuple[Terms, int] |
     return _total(map(_SPECTRAL_SUMS[name], eigenvalues))
 
 
-def _in_half_turns(evaluate: Evaluation, angle: Expression, term: tuple[Terms, int] | None) -> Fraction:
+def _in_half_turns(evaluate: Evaluation, angle: Expression, term: Term) -> Fraction:
     """The angle over pi, if it is written as a rational multiple of that."""
     match angle:
         case Call("pi"):
             return Fraction(1)
         case Call("*" | "/" as name, (inner, other)) if (factor := evaluate(other, term)).exact:
-            return _in_half_turns(evaluate, inner, term) * _rational(factor).enclosure.low ** (
-                1 if name == "*" else -1
-            )
+            turns, number = _in_half_turns(evaluate, inner, term), _rational(factor).enclosure.low
+            return turns * number if name == "*" else turns / number
         case Call("*", (other, inner)) if evaluate(other, term).exact:
             return _in_half_turns(evaluate, Call("*", (inner, other)), term)
     raise Undecided
@@ -182,7 +181,7 @@ def _may_vanish(polynomial: Any, enclosure: Interval) -> bool:
 
 
 def _inverses(polynomial: Any) -> Any:
-    """Its roots are the inverses of this one's."""
+    """The polynomial whose roots are the inverses of this one's."""
     return flint.fmpq_poly(polynomial.coeffs()[::-1])
 
 
@@ -194,7 +193,10 @@ def _companion(polynomial: Any) -> Any:
 
 
 def _combined(p: Any, q: Any, add: bool) -> Any:
-    """Its roots are the sums, or the products, of a root of each: the eigenvalues of Kronecker's."""
+    """The polynomial whose roots are the sums, or the products, of a root of p and a root of q.
+
+    Those are the eigenvalues of the Kronecker sum, or product, of the two companion matrices.
+    """
     if p.degree() * q.degree() > _DEGREE:
         raise Undecided
     a, b = (np.array(_companion(polynomial).tolist(), object) for polynomial in (p, q))

@@ -32,6 +32,14 @@ def bit_rows(adjacency: np.ndarray) -> list[int]:
     return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(edges, axis=1, bitorder="little")]
 
 
+def rows_of_edges(n: int, edges: Iterable[tuple[int, int]]) -> list[int]:
+    rows = [0] * n
+    for u, v in edges:
+        rows[u] |= 1 << v
+        rows[v] |= 1 << u
+    return rows
+
+
 def twin_sets(rows: Rows) -> list[int]:
     """The twin class of each vertex."""
     twins = [0] * len(rows)
@@ -59,7 +67,7 @@ def edge_list(rows: Rows) -> list[tuple[int, int]]:
 
 
 def neighbours(rows: Rows, vertices: int) -> int:
-    """Those with a neighbour among the vertices."""
+    """The vertices that have a neighbour among these."""
     union = 0
     for vertex in members(vertices):
         union |= rows[vertex]
@@ -75,7 +83,7 @@ def reach(rows: Rows, sources: int, within: int) -> int:
 
 
 def components(rows: Rows, within: int) -> list[int]:
-    """Of the graph that these vertices induce."""
+    """The components of the graph that these vertices induce."""
     found = []
     while within:
         found.append(reach(rows, within & -within, within))

@@ -19,8 +19,7 @@ from cem_jax.notation.records import Comparison, Expression, GraphProblem
 
 def check_formula(matrix: np.ndarray, problem: GraphProblem, formula: Comparison | Expression) -> Verdict:
     """A witness lies in the class, meets the constraints, and refutes the claim or reaches the target."""
-    graphs, own = problem.graphs, functions_in(problem)
-    graph = Graph(matrix, graphs.directed)
+    graph, own = Graph(matrix, problem.graphs.directed), functions_in(problem)
     hypotheses, evaluate = Evaluation(graph), Evaluation(graph)
     fault = obstacle(hypotheses, problem)
     if fault and own:  # the user's function need not accept a graph outside the class
@@ -34,19 +33,24 @@ def check_formula(matrix: np.ndarray, problem: GraphProblem, formula: Comparison
     if verdict.found and rejects(problem, matrix):
         verdict = Verdict(None, verdict.score, verdict.statement + REJECTED)
     if verdict.found:
-        apart = problem.role == "claim" and not graphs.connected and not is_connected(matrix, graphs.directed)
-        remarks = {
-            ", in a tree": graphs.kind == "trees",
-            ", in a bipartite graph": graphs.kind == "bipartite",
-            ", in a digraph": graphs.directed,
-            " (not connected)": apart,
-            " (terms with a negative number under a root are left out)": evaluate.left_out
-            or hypotheses.left_out,
-        }
-        statement = verdict.statement + "".join(filter(remarks.get, remarks))
+        statement = verdict.statement + _remarks(matrix, problem, evaluate.left_out or hypotheses.left_out)
         verdict = Verdict("float64" if own else "exact", verdict.score, statement)
     figures = evaluate.figures() | hypotheses.figures()
-    return replace(verdict, figures={"n": str(len(matrix)), "among": str(graphs), **figures})
+    return replace(verdict, figures={"n": str(len(matrix)), "among": str(problem.graphs), **figures})
+
+
+def _remarks(matrix: np.ndarray, problem: GraphProblem, left_out: bool) -> str:
+    """What a reader of a witness's statement might otherwise take for granted."""
+    graphs = problem.graphs
+    apart = problem.role == "claim" and not graphs.connected and not is_connected(matrix, graphs.directed)
+    remarks = {
+        ", in a tree": graphs.kind == "trees",
+        ", in a bipartite graph": graphs.kind == "bipartite",
+        ", in a digraph": graphs.directed,
+        " (not connected)": apart,
+        " (terms with a negative number under a root are left out)": left_out,
+    }
+    return "".join(remark for remark, applies in remarks.items() if applies)
 
 
 def obstacle(evaluate: Evaluation, problem: GraphProblem) -> str | None:

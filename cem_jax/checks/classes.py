@@ -20,10 +20,9 @@ def class_fault(adjacency: np.ndarray, graphs: GraphClass) -> str | None:
 
 
 def is_connected(adjacency: np.ndarray, directed: bool = False) -> bool:
-    """Strongly, for a digraph."""
-    return all(
-        levels_from(arcs, 0).min() >= 0 for arcs in ([adjacency, adjacency.T] if directed else [adjacency])
-    )
+    """Whether the graph is connected, or the digraph strongly connected."""
+    both_ways = [adjacency, adjacency.T] if directed else [adjacency]
+    return all(levels_from(arcs, 0).min() >= 0 for arcs in both_ways)
 
 
 def is_bipartite(adjacency: np.ndarray) -> bool:

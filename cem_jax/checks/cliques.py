@@ -105,7 +105,7 @@ def _by_likeness(adjacency: np.ndarray, size: int, name: str) -> Iterator[np.nda
 
 
 def _all_cliques(model: np.ndarray, size: int, name: str) -> Iterator[np.ndarray]:
-    """Those of its cases, and their images."""
+    """Every clique: those of the model's cases, and their images under its automorphisms."""
     generators = symmetries.automorphisms(model)
     seen: set[tuple[int, ...]] = set()
     for batch in _in_cases(*_cases(model, generators), size, name):

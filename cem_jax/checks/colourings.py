@@ -26,10 +26,8 @@ def check_colouring(matrix: np.ndarray, patterns: Sequence[Pattern], names: Sequ
         colour, copy = forbidden
         vertices = ", ".join(str(names[vertex] if names else vertex) for vertex in copy)
         counted = "colours" if names else "all"
-        cause = (
-            f"colour {colour} has a {patterns[colour].name} on vertices {vertices} ({counted} counted from 0)"
-        )
-        return Verdict(None, None, cause)
+        cause = f"colour {colour} has a {patterns[colour].name} on vertices {vertices}"
+        return Verdict(None, None, f"{cause} ({counted} counted from 0)")
     figures = {"vertices": str(n)}
     for colour, (pattern, graph) in enumerate(zip(patterns, graphs)):
         degrees = sorted(Counter(graph.sum(axis=1).tolist()).items())

@@ -12,12 +12,12 @@ _REMEMBERED_PATHS = 2**17
 
 
 def find_cycle(rows: Rows, length: int, orbits: np.ndarray, name: str) -> tuple[int, ...] | None:
-    """Its vertices in turn. `orbits` gives the least vertex in the orbit of each."""
+    """The vertices of some cycle in turn, or None. `orbits` gives the least vertex in the orbit of each."""
     twins, left, starts = twin_sets(rows), everyone(rows), np.unique(orbits).tolist()
 
     @lru_cache(_REMEMBERED_PATHS)
     def path(start: int, last: int, free: int, missing: int) -> tuple[int, ...] | None:
-        """So many of the free vertices, which lead from `last` back to `start`."""
+        """A path of `missing` free vertices that leads from `last` back to `start`, or None."""
         if not missing:
             return ()
         clock.poll()

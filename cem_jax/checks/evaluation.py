@@ -8,22 +8,24 @@ import numpy as np
 from cem_jax import clock, limits
 from cem_jax.checks import decimals
 from cem_jax.checks.intervals import Interval, NegativeRoot, Undecided, Undefined, apply, point, total
-from cem_jax.checks.invariants import Graph
+from cem_jax.checks.invariants import Graph  # from there, so that every exact form is attached
 from cem_jax.checks.own import own_value
-from cem_jax.checks.terms import Terms, contenders, distinct_terms
+from cem_jax.checks.terms import Term, Terms, contenders, distinct_terms
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import definition, substitute
 from cem_jax.notation.invariants import INVARIANTS
 from cem_jax.notation.printing import show
 from cem_jax.notation.records import Call, Expression, Own, Pattern
 
-_Term = tuple[Terms, int] | None
 # What is reported beside the verdict, and worked out once.
 _FIGURES = {*INVARIANTS, *vocabulary.AGGREGATES, "count", "mean_over"}
 
 
 class Evaluation:
-    """Calling it may raise Undefined or Undecided. `known` holds the invariants met so far."""
+    """Call it with an expression, to get an Interval, or else Undefined or Undecided raised.
+
+    `known` holds the invariants met so far.
+    """
 
     def __init__(self, graph: Graph):
         self.graph = graph
@@ -44,7 +46,7 @@ class Evaluation:
     def figures(self) -> dict[str, str]:
         return {show(part): decimals.enclosure(value) for part, value in self.known.items()}
 
-    def __call__(self, expression: Expression, term: _Term = None) -> Interval:
+    def __call__(self, expression: Expression, term: Term = None) -> Interval:
         if isinstance(expression, Fraction):
             return point(expression)
         if isinstance(expression, Call) and not isinstance(expression, Own):
@@ -80,7 +82,7 @@ class Evaluation:
             clock.poll()
             yield value, substitute(condition, index, Fraction(value))
 
-    def _figure(self, expression: Pattern | Call, term: _Term) -> Interval:
+    def _figure(self, expression: Pattern | Call, term: Term) -> Interval:
         graph = self.graph
         match expression:
             case Pattern():

@@ -9,7 +9,7 @@ from cem_jax.checks.claims import obstacle
 from cem_jax.checks.evaluation import Evaluation
 from cem_jax.checks.graph import Graph
 from cem_jax.checks.own import REJECTED, rejects, returned
-from cem_jax.checks.rounding import rounding_error
+from cem_jax.checks.rounding import margin_of, rounding_error
 from cem_jax.checks.verdict import Verdict
 from cem_jax.functions import Function, Number, as_float
 from cem_jax.notation.records import GraphProblem
@@ -22,7 +22,7 @@ def check_function(matrix: np.ndarray, problem: GraphProblem, function: Function
     if fault:
         return Verdict(None, None, fault, figures)
     sides = returned(function, matrix, problem.graphs.directed, two_sides=problem.role == "claim")
-    value, shown = _difference(sides), ", ".join(map(_show, sides))
+    value, shown = margin_of(sides), ", ".join(map(_show, sides))
     statement = f"{function.name} = " + (shown if len(sides) == 1 else f"({shown})")
     if problem.role == "claim":
         found = value > 0
@@ -30,17 +30,11 @@ def check_function(matrix: np.ndarray, problem: GraphProblem, function: Function
             found, statement = False, f"{statement}, but rounding could explain up to {error:.1g}"
     else:
         target = -problem.sign * math.inf if problem.target is None else problem.target
-        reached = problem.sign * value >= problem.sign * (
-            target if type(value) is Fraction else float(target)
-        )
-        found = reached and problem.sign * value != -math.inf
+        goal = target if type(value) is Fraction else float(target)  # so that the float 0.3 reaches 3/10
+        found = problem.sign * value >= problem.sign * goal and problem.sign * value != -math.inf
     if found and rejects(problem, matrix):
         found, statement = False, statement + REJECTED
     return Verdict("float64" if found else None, as_float(value), statement, figures)
-
-
-def _difference(sides: list[Number]) -> Number:
-    return sides[0] - sum(sides[1:])
 
 
 def _show(number: Number) -> str:

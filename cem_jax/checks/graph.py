@@ -36,7 +36,7 @@ class Ratios(NamedTuple):
 
 
 class Graph:
-    """It may have no vertices. In a digraph, neighbours are the outgoing ones."""
+    """A graph or digraph, which may have no vertices. In a digraph, neighbours are the outgoing ones."""
 
     def __init__(self, adjacency: np.ndarray, directed: bool = False, sharp: bool = False):
         self.adjacency = adjacency.astype(np.int64)
@@ -49,7 +49,7 @@ class Graph:
         self._solved: dict[tuple[str, bool], Any] = {}
 
     def value(self, name: str, *args: Any) -> Interval:
-        """Of a graph invariant or a predicate. May raise Undefined or Undecided."""
+        """The value of a graph invariant or a predicate. May raise Undefined or Undecided."""
         value = self._compute(name, *args)
         if isinstance(value, Interval):
             return value
@@ -109,5 +109,5 @@ class Graph:
         return self._spectra[kind]
 
     def eigenvalue(self, kind: str, index: int) -> Interval:
-        """Counted from 0, the largest, or from -1, the smallest."""
+        """The index counts from 0, the largest eigenvalue, or from -1, the smallest."""
         return self.spectrum(kind).enclosure(index, self.sharp)

@@ -86,7 +86,7 @@ def total(terms: Iterable[Interval]) -> Interval:
 
 
 def possible_signs(x: Interval, y: Interval) -> set[int]:
-    """Of x - y."""
+    """The signs that x - y can have."""
     can_be = {1: x.high > y.low, 0: x.low <= y.high and y.low <= x.high, -1: x.low < y.high}
     return {sign for sign, can in can_be.items() if can}
 
@@ -150,7 +150,7 @@ def _square_root(x: Interval) -> Interval:
 
 
 def _enclose(function: Callable[[Any], Any], x: Fraction) -> Interval:
-    """By Arb's ball arithmetic, whose error bounds are proved."""
+    """The function's value at x, by Arb's ball arithmetic, whose error bounds are proved."""
     with flint.ctx.workprec(_PRECISION):
         ball = function(flint.arb(flint.fmpq(x.numerator, x.denominator)))
         middle, radius = (int(top) * Fraction(2) ** int(power) for top, power in _parts(ball))
@@ -225,7 +225,7 @@ def _integer_power(x: Interval, exponent: int) -> Interval:
 
 
 def _positive_power(x: Interval, y: Interval) -> Interval:
-    """For x >= 0."""
+    """x to the power y, where x >= 0."""
     if x.low == 0:
         if y.low <= 0:
             raise Undefined("a division by zero") if x.exact and y.high < 0 else Undecided("a power of zero")

@@ -126,7 +126,7 @@ def set_mean_distance(graph: Graph, members: np.ndarray) -> Fraction:
 
 
 def _pair_distances(graph: Graph, members: np.ndarray) -> list[int]:
-    """Just a 0, if there is no pair."""
+    """The distances between members; just a 0, if there is no pair."""
     among = graph.distances[np.ix_(members, members)]
     return among[among > 0].tolist() or [0]
 

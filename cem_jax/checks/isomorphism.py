@@ -5,16 +5,15 @@ import numpy as np
 from cem_jax.checks.symmetries import isomorphic
 
 
-def vertex_signatures(matrix: np.ndarray) -> list[bytes]:
-    """Counts of short walks from each vertex. They tell most regular graphs apart, which degrees cannot."""
+def fingerprint(matrix: np.ndarray) -> int:
+    """A hash that is equal for isomorphic graphs, and seldom for others.
+
+    It counts short walks from each vertex. They tell most regular graphs apart, which degrees cannot.
+    """
     real = matrix.astype(np.float64)
     square = real @ real
-    return [row.tobytes() for row in np.sort((square * square) @ real * 1024 + square * 16 + real, 1)]
-
-
-def fingerprint(matrix: np.ndarray) -> int:
-    """Equal for isomorphic graphs, and seldom for others."""
-    return hash(tuple(sorted(vertex_signatures(matrix))))
+    walks = np.sort((square * square) @ real * 1024 + square * 16 + real, axis=1)
+    return hash(tuple(sorted(row.tobytes() for row in walks)))
 
 
 class IsomorphismClasses:

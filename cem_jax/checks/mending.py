@@ -58,7 +58,7 @@ def _voted(graph: np.ndarray, maps: list[tuple[np.ndarray, np.ndarray]]) -> tupl
 def _near_automorphisms(
     graph: np.ndarray, random: np.random.Generator
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each as the image of every vertex, and whether that vertex's row fits the row of its image."""
+    """Maps that are nearly automorphisms: each vertex's image, and whether its row fits its image's row."""
     n, density, maps = len(graph), graph.mean(), []
     walks = _walk_counts(graph)
     rows = np.hstack([*walks])

@@ -21,9 +21,14 @@ LARGEST_COUNT = 2**32  # a larger float may well be whole by chance
 _BY_DESIGN = 1e-3  # a change on relabelling a path, which is too simple a graph for rounding to cause it
 
 
+def margin_of(sides: list[Number]) -> Number:
+    """A function returns its margin, or the two sides of `left <= right`."""
+    return sides[0] - sum(sides[1:])
+
+
 def rounding_error(function: Function, matrix: np.ndarray, directed: bool, sides: list[Number]) -> float:
-    """Given the one or two numbers that the function returned for the matrix."""
-    probe, margin = _Probe(function, directed), sides[0] - sum(sides[1:])
+    """How far off the margin may be. `sides` is what the function returned for the matrix."""
+    probe, margin = _Probe(function, directed), margin_of(sides)
     # Entries that are a hair above 1 round afresh, and show how steeply the value follows them.
     nudged = _spread([probe(matrix * (1 + step * _NUDGE)) for step in range(1, _NUDGES + 1)])
     narrowed = 0.0 if function.takes == "networkx" else _spread([margin, probe(matrix, np.float32)])
@@ -73,7 +78,7 @@ class _Probe:
                 sides = call(self.function, matrix, self.directed, dtype)
         except Exception:
             return math.nan
-        return sides[0] - sum(sides[1:])
+        return margin_of(sides)
 
 
 def _spread(margins: list[Number]) -> float:

@@ -25,7 +25,7 @@ from cem_jax.checks.intervals import (
 )
 from cem_jax.checks.own import functions_in, rejects, returned
 from cem_jax.checks.problems import check
-from cem_jax.checks.rounding import LEAST_MARGIN, RELATIVE_ERROR, is_count
+from cem_jax.checks.rounding import LEAST_MARGIN, RELATIVE_ERROR, is_count, margin_of
 from cem_jax.functions import Function
 from cem_jax.notation.records import Comparison, Expression, GraphProblem
 
@@ -142,14 +142,14 @@ def _on_objective(evaluate: Evaluation, objective: Expression, sign: int) -> Rul
 
 
 def _on_function(problem: GraphProblem, function: Function, graph: Graph) -> Ruling:
-    """Its whole numbers and fractions are trusted, and any other value only up to rounding."""
+    """The function's whole numbers and fractions are trusted, and any other value only up to rounding."""
     claim = problem.role == "claim"
     sides = returned(function, graph.adjacency, graph.directed, two_sides=claim)
     if math.inf in map(abs, sides):
-        return _OUTSIDE if problem.sign * (sides[0] - sum(sides[1:])) < 0 else Ruling("witness")
+        return _OUTSIDE if problem.sign * margin_of(sides) < 0 else Ruling("witness")
     rounded = [abs(float(side)) for side in sides if not is_count(side)]
     error = max(LEAST_MARGIN, RELATIVE_ERROR * sum(rounded)) if rounded else 0
-    value = Fraction(sides[0]) - sum(Fraction(side) for side in sides[1:]) - (problem.target or 0)
+    value = Fraction(margin_of(list(map(Fraction, sides)))) - (problem.target or 0)
     margin = apply("+", point(problem.sign * value), around(0, error))
     if is_open_ended(problem):
         return Ruling("witness", margin)

@@ -31,7 +31,8 @@ def nearest_side(adjacency: np.ndarray, size: int) -> np.ndarray:
 
 
 def sides_in_words(adjacency: np.ndarray, size: int) -> str:
-    """
+    """The two sides as sets, the first with about this size.
+
     >>> sides_in_words(np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]]), 2)
     '{0, 2} and {1}'
     """

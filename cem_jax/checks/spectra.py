@@ -38,7 +38,7 @@ class Spectrum:
         self.centres = values[::-1]
 
     def enclosure(self, index: int, sharpen: bool) -> Interval:
-        """With `sharpen`, an integer eigenvalue comes back exact."""
+        """Encloses one eigenvalue. With `sharpen`, one that is an integer comes back exact."""
         interval = around(self.centres[index], self.radius)
         nearest = round(self.centres[index])
         if sharpen and interval.low <= nearest <= interval.high and self._accounts_for_cluster(nearest):

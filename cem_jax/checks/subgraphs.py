@@ -16,7 +16,15 @@ import numpy as np
 
 from cem_jax import clock
 from cem_jax.checks import cliques, cycles, symmetries, waiting
-from cem_jax.checks.bitsets import as_bits, bit_rows, everyone, members, twin_classes, twin_sets
+from cem_jax.checks.bitsets import (
+    as_bits,
+    bit_rows,
+    everyone,
+    members,
+    rows_of_edges,
+    twin_classes,
+    twin_sets,
+)
 from cem_jax.notation.records import Pattern
 
 _REMEMBERED_STATES = 2**17
@@ -78,7 +86,7 @@ def find_induced_copy(adjacency: np.ndarray, pattern: Pattern) -> Copy | None:
 
 
 def _find_by_orbits(adjacency: np.ndarray, pattern: Pattern, orbits: np.ndarray) -> Copy | None:
-    """Of the first class to be placed, some vertex may be taken to be the least of its orbit."""
+    """Searches one case for each orbit: the first class to be placed holds the orbit's least vertex."""
     search = _Search(bit_rows(adjacency), pattern, first_only=True)
     left, leaders = everyone(search.rows), np.unique(orbits).tolist()
     with waiting.cases(pattern.name, len(leaders)) as done:
@@ -114,14 +122,14 @@ def _find_by_parts(adjacency: np.ndarray, pattern: Pattern, orbits: np.ndarray) 
     if len(host) - _independent_count(bit_rows(adjacency)) < len(nx.max_weight_matching(shape)):
         return None
     # A pattern with no cut vertex lies in one block, and one with an odd cycle in no bipartite graph.
+    has_odd_cycle = not nx.is_bipartite(shape)
     for part in map(list, nx.biconnected_components(host) if nx.is_biconnected(shape) else [host]):
-        if len(part) >= pattern.order and (
-            nx.is_bipartite(shape) or not nx.is_bipartite(host.subgraph(part))
-        ):
-            if len(part) == len(host):
-                return _find_in_block(adjacency, pattern, shape, orbits)
-            if copy := find_copy(adjacency[np.ix_(part, part)], pattern):
-                return tuple(part[vertex] for vertex in copy)
+        if len(part) < pattern.order or (has_odd_cycle and nx.is_bipartite(host.subgraph(part))):
+            continue
+        if len(part) == len(host):
+            return _find_in_block(adjacency, pattern, shape, orbits)
+        if copy := find_copy(adjacency[np.ix_(part, part)], pattern):
+            return tuple(part[vertex] for vertex in copy)
     return None
 
 
@@ -158,14 +166,6 @@ def count_induced_copies(adjacency: np.ndarray, pattern: Pattern) -> int:
     """The number of vertex sets that induce the pattern."""
     placements = _Search(bit_rows(adjacency), pattern, induced=True).run()
     return placements and placements // _Search(_pattern_rows(pattern), pattern, induced=True).run()
-
-
-def clique_number(adjacency: np.ndarray) -> int:
-    largest = 0
-    for clique in growing_cliques(adjacency):
-        clock.poll()
-        largest = clique.bit_count()
-    return largest
 
 
 def growing_cliques(adjacency: np.ndarray) -> Iterator[int]:
@@ -293,21 +293,17 @@ def _clique_leaders(rows: Sequence[int], candidates: int, size: int) -> list[int
 
 def _search_order(rows: Sequence[int]) -> list[list[int]]:
     """Twin classes, each with the most edges to those before it. The largest independent one comes last."""
-    waiting = twin_classes(rows)
-    independent = [group for group in waiting if len(group) > 1 and not rows[group[0]] >> group[1] & 1]
+    left = twin_classes(rows)
+    independent = [group for group in left if len(group) > 1 and not rows[group[0]] >> group[1] & 1]
     last = sorted(independent, key=len)[-1:]
-    waiting = [group for group in waiting if group not in last]
+    left = [group for group in left if group not in last]
     order, placed = [], 0
-    while waiting:
-        ranks = [((rows[group[0]] & placed).bit_count(), rows[group[0]].bit_count()) for group in waiting]
-        order.append(waiting.pop(ranks.index(max(ranks))))
-        placed |= sum(1 << vertex for vertex in order[-1])
+    while left:
+        ranks = [((rows[group[0]] & placed).bit_count(), rows[group[0]].bit_count()) for group in left]
+        order.append(left.pop(ranks.index(max(ranks))))
+        placed |= as_bits(order[-1])
     return order + last
 
 
 def _pattern_rows(pattern: Pattern) -> list[int]:
-    rows = [0] * pattern.order
-    for u, v in pattern.edges:
-        rows[u] |= 1 << v
-        rows[v] |= 1 << u
-    return rows
+    return rows_of_edges(pattern.order, pattern.edges)

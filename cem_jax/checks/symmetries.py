@@ -16,7 +16,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def isomorphic(one: np.ndarray, other: np.ndarray) -> bool:
-    """Of two graphs, digraphs or colourings of one order. Colours are never exchanged."""
+    """Tests two graphs, digraphs or colourings of one order. Colours are never exchanged."""
     return any(image is not None for image in _Matcher(one, other).attempts())
 
 
@@ -50,7 +50,7 @@ def pair_orbits(n: int, generators: list[np.ndarray]) -> np.ndarray:
 
 
 def _least(labels: np.ndarray, moves: list[np.ndarray]) -> np.ndarray:
-    """Each label is always a member of its place's orbit, and falls until no move lowers it."""
+    """The least member of each place's orbit. A label stays in its orbit, and falls until none can."""
     while True:
         before = labels
         for move in moves:
@@ -101,7 +101,7 @@ class _Matcher:
 
 
 def _next_vertex(labels: np.ndarray) -> int | None:
-    """One of the largest cell, unless all vertices are told apart."""
+    """A vertex of the largest cell; None if all vertices are told apart."""
     _, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
     return int(firsts[sizes.argmax()]) if sizes.max() > 1 else None
 

@@ -21,6 +21,9 @@ class Terms(NamedTuple):
     classes: np.ndarray  # of the vertices
 
 
+Term = tuple[Terms, int] | None  # one of them, by its index; None outside an aggregate
+
+
 def distinct_terms(graph: Graph, over_edges: bool, formula: Expression, among: Any = slice(None)) -> Terms:
     """Vertices are alike when they agree in every variable that the formula names.
 
@@ -29,7 +32,9 @@ def distinct_terms(graph: Graph, over_edges: bool, formula: Expression, among: A
     names = sorted(free_variables(formula))
     ratios = {name: graph.at_vertices(VARIABLES[name][0].name) for name in names}
     rows = np.array([np.zeros(graph.n, int), *(row for pair in ratios.values() for row in pair)])
-    _, places, classes, counts = np.unique(rows[:, among], True, True, True, axis=1)
+    _, places, classes, counts = np.unique(
+        rows[:, among], return_index=True, return_inverse=True, return_counts=True, axis=1
+    )
     vertices, classes = np.arange(graph.n)[among][places], classes.ravel()
     ends: dict[int | None, np.ndarray] = {None: vertices}
     if over_edges:

@@ -42,7 +42,7 @@ def equitable_cells(matrix: np.ndarray) -> Parts | None:
 
 
 def on_circle(turns: np.ndarray) -> np.ndarray:
-    """Clockwise from the top."""
+    """The points that lie these fractions of a turn round the unit circle, clockwise from the top."""
     return 1j * np.exp(-2j * np.pi * turns)
 
 
@@ -97,10 +97,8 @@ def rings(adjacency: np.ndarray, orbits: Parts) -> Iterator[np.ndarray]:
 
 def _rings(adjacency: np.ndarray, orbits: list[np.ndarray], step: int, twist: float) -> np.ndarray:
     """Each ring is turned toward its neighbours further out."""
-    points, ring = (
-        np.zeros(len(adjacency), complex),
-        on_circle(np.arange(len(orbits[0])) * step / len(orbits[0])),
-    )
+    points = np.zeros(len(adjacency), complex)
+    ring = on_circle(np.arange(len(orbits[0])) * step / len(orbits[0]))
     for index, orbit in enumerate(orbits):
         turn = np.angle(np.vdot(ring, adjacency[orbit] @ points) + 1e-6) + twist * bool(index)
         points[orbit] = ring * np.exp(1j * turn) * (1 - index / (len(orbits) + 0.2))

@@ -60,14 +60,15 @@ def titled(width: float, height: float, title: Title) -> tuple["Figure", float]:
 
 
 def entitle(axes: "Axes", title: Title) -> None:
-    """One of the user's axes, which gets the first formula alone."""
+    """Titles one of the user's axes, with the first formula alone."""
     width = axes.get_position(original=True).width * axes.figure.bbox.width / axes.figure.dpi
     if not (title.formulas and _set(axes.title, title.formulas[0], width, 13)):
         axes.set_title("\n".join(_wrapped(title.plain, 13 * width)), size=9, **AS_TEXT)
 
 
 def subscripted(name: str) -> str:
-    """
+    """A graph's name, with its indices as Unicode subscripts.
+
     >>> subscripted("K_{2,5} + 2C13")
     'K₂,₅ + 2C₁₃'
     """

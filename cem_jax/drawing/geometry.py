@@ -49,7 +49,7 @@ def edges_of(adjacency: np.ndarray) -> np.ndarray:
 
 
 def full_radius(n: int) -> float:
-    """Of a vertex that has all the room that it needs."""
+    """The radius of a vertex that has all the room that it needs."""
     return min(0.06, (0.26 if n <= MOST_LABELS else 0.17) / n**0.5)
 
 
@@ -82,7 +82,7 @@ def spacing(points: np.ndarray) -> float:
 
 
 def crossings(points: np.ndarray, edges: np.ndarray) -> int:
-    """Of straight edges."""
+    """How many pairs of edges cross, if all are straight."""
     start, end = points[edges.T, None]
     areas = ((points - start) * (end - start).conj()).imag
     sides = (areas > 1e-12).astype(np.int8) - (areas < -1e-12)
@@ -91,7 +91,7 @@ def crossings(points: np.ndarray, edges: np.ndarray) -> int:
 
 
 def _gaps(points: np.ndarray, edges: np.ndarray, bends: np.ndarray) -> np.ndarray:
-    """From each edge to the nearest vertex beside it. One beyond its ends is kept away by the spacing."""
+    """The distance from each edge to the nearest vertex beside it. `spacing` keeps away those beyond it."""
     gaps, rows = np.zeros(len(edges)), _CHUNK // len(points) + 1
     for first in range(0, len(edges), rows):
         some, h = edges[first : first + rows], bends[first : first + rows, None]

@@ -95,7 +95,7 @@ def _left_side(joined: np.ndarray) -> np.ndarray:
 def _by_components(
     joined: np.ndarray, parts: Parts, layout: str, sides: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The points, and which of them lie in a component that has no crossing. Components fill rows."""
+    """The points, and which of them lie in a component that has no crossing."""
     components = sorted(map(sorted, nx.connected_components(_graph(joined))), key=len, reverse=True)
     points, rigid = np.zeros(len(joined), complex), np.zeros(len(joined), bool)
     boxes = []
@@ -106,20 +106,26 @@ def _by_components(
         shape = fitted(shape)
         points[vertices] = shape = shape / min(2, spacing(shape), 3 / len(shape) ** 0.5)
         boxes.append((np.ptp(shape.real) + 1, np.ptp(shape.imag) + 1))
+    for vertices, centre in zip(components, _in_rows(boxes)):
+        points[vertices] += centre
+    return points, rigid
+
+
+def _in_rows(boxes: list[tuple[float, float]]) -> Iterator[complex]:
+    """The centres of boxes with these widths and heights, when they fill centred rows."""
     width = max(1.4 * sum(across * up for across, up in boxes) ** 0.5, *(across for across, _ in boxes))
-    rows: list[list[int]] = [[]]
-    for index, (across, _) in enumerate(boxes):
-        if rows[-1] and sum(boxes[other][0] for other in rows[-1]) + across / 2 > width:
+    rows: list[list[tuple[float, float]]] = [[]]
+    for box in boxes:
+        if rows[-1] and sum(across for across, _ in rows[-1]) + box[0] / 2 > width:
             rows.append([])
-        rows[-1].append(index)
+        rows[-1].append(box)
     top = 0.0
     for row in rows:
-        left, height = -sum(boxes[index][0] for index in row) / 2, max(boxes[index][1] for index in row)
-        for index in row:
-            points[components[index]] += complex(left + boxes[index][0] / 2, top - height / 2)
-            left += boxes[index][0]
+        left, height = -sum(across for across, _ in row) / 2, max(up for _, up in row)
+        for across, _ in row:
+            yield complex(left + across / 2, top - height / 2)
+            left += across
         top -= height
-    return points, rigid
 
 
 def _connected(joined: np.ndarray, parts: Parts, layout: str, sides: bool) -> tuple[np.ndarray, bool]:
@@ -188,10 +194,8 @@ def _crossed(
     # A circle hides that a graph hangs together loosely.
     loose = 1 if nx.is_biconnected(graph) else 3
     yield loose * (_ORDERLY if len(parts) > 1 else 0.9), circles.arcs(parts, _widths(joined))
-    yield (
-        loose,
-        circles.arcs([list(nx.dfs_preorder_nodes(graph, int(joined.sum(axis=1).argmin())))], _widths(joined)),
-    )
+    depth_first = list(nx.dfs_preorder_nodes(graph, int(joined.sum(axis=1).argmin())))
+    yield loose, circles.arcs([depth_first], _widths(joined))
     if len(joined) <= _MOST_SPRUNG and (loose > 1 or joined.sum() <= _SPARSE * len(joined)):
         for weight, points in zip((1, 1.5), _sprung(joined)):
             yield weight, points
@@ -226,7 +230,7 @@ def _symmetric(joined: np.ndarray, parts: Parts) -> Iterator[np.ndarray]:
 
 
 def _lying(points: np.ndarray, triangle: bool = False) -> np.ndarray:
-    """Turned to be wide and low."""
+    """The points, turned so that the drawing is wide and low."""
     points = points - points.mean()
     moment = (points**2).sum()
     if not triangle and abs(moment) > 0.05 * (np.abs(points) ** 2).sum():

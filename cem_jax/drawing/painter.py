@@ -29,7 +29,7 @@ def render(drawing: Drawing) -> bytes:
 
 
 def _png(figure: Any) -> bytes:
-    """With a palette, which takes half as long to write as full colour, and a third of the room."""
+    """A PNG with a palette, which takes half as long to write as full colour, and a third of the room."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to import
     from PIL import Image
 

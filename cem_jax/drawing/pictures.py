@@ -41,7 +41,7 @@ def draw_graph(subject: Subject, title: Title, layout: Any = "auto") -> "Figure"
 
 
 def draw_on(axes: "Axes", subject: Subject, layout: Any = "auto", labels: bool = True) -> None:
-    """All in one panel."""
+    """Draws the graph, or all the colours of a colouring, in one panel."""
     sketch = subject.sketch(layout)
     axes.set_aspect("equal")
     axes.set_axis_off()
@@ -56,7 +56,7 @@ def draw_on(axes: "Axes", subject: Subject, layout: Any = "auto", labels: bool =
 def panels(
     count: int, title: Title, columns: int = 0, side: float = 0, tall: float = 1, below: float = 0.35
 ) -> tuple["Figure", list["Axes"]]:
-    """Each is `side` inches wide and `tall` times as high, with inches `below` it for a caption."""
+    """Panels, each `side` inches wide and `tall` times as high, with inches `below` it for a caption."""
     columns = columns or (count if count <= 4 else 3 if count <= 6 else 4)
     rows, side = -(-count // columns), side or (5.5 if count == 1 else 4)
     width, cell = max(side * columns, 6), side * tall + below
@@ -77,12 +77,12 @@ def caption(axes: "Axes", text: str, size: float = 10) -> None:
 
 
 def _height(sketch: Sketch) -> float:
-    """Above the middle."""
+    """How far the vertices and edges reach above or below the middle."""
     return float(max(sketch.points.imag.max(), np.abs(sketch.curves(np.array([0.5])).imag).max(initial=0)))
 
 
 def _inches(axes: "Axes") -> float:
-    """Of one unit of a sketch."""
+    """The length on these axes of one unit of a sketch."""
     axes.apply_aspect()
     return axes.bbox.width / axes.figure.dpi / np.ptp(axes.get_xlim())
 
@@ -114,14 +114,9 @@ def _draw_vertices(axes: "Axes", sketch: Sketch, subject: Subject, labels: bool)
     axes.set(xlim=(-wide, wide), ylim=(-_height(sketch) - _MARGIN, _height(sketch) + _MARGIN))
     points_a_unit = 72 * _inches(axes)
     radius, places = sketch.labelled(points_a_unit) if labels else (min(sketch.radius, 0.045), None)
-    inside = places is sketch.points
-    style: dict[str, Any] = {
-        "facecolors": subject.fills(pale=inside),
-        "edgecolors": INK,
-        "zorder": 3,
-        "units": "xy",
-    }
-    style |= {"linewidths": min(0.8, radius * points_a_unit / 5), "offset_transform": axes.transData}
+    inside, rim = places is sketch.points, min(0.8, radius * points_a_unit / 5)
+    style: dict[str, Any] = {"facecolors": subject.fills(pale=inside), "edgecolors": INK, "zorder": 3}
+    style |= {"linewidths": rim, "units": "xy", "offset_transform": axes.transData}
     discs = EllipseCollection(2 * radius, 2 * radius, 0, offsets=_xy(sketch.points), **style)
     axes.add_collection(discs, autolim=False)
     size = min(9, 1.15 * radius * points_a_unit) if inside else 6.5

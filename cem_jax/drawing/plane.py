@@ -29,7 +29,7 @@ def spread_tree(tree: nx.Graph) -> np.ndarray:
 
 
 def _leaves_below(tree: nx.Graph, root: int) -> dict[int, int]:
-    """Parents come before their children."""
+    """The number of leaves at or below each vertex. Parents come before their children."""
     edges = list(nx.bfs_edges(tree, root))
     leaves = {vertex: int(tree.degree[vertex] == 1) for vertex in (root, *(child for _, child in edges))}
     for parent, child in reversed(edges):
@@ -58,7 +58,7 @@ def spindle(graph: nx.Graph) -> list[np.ndarray]:
 
 
 def embed(graph: nx.Graph) -> nx.PlanarEmbedding | None:
-    """With as much as is easily had on one large face. None if the graph is not planar."""
+    """An embedding that puts many vertices on one large face. None if the graph is not planar."""
     if graph.size() > 3 * len(graph) or not (embedding := nx.check_planarity(graph)[1]):
         return None
     blocks = list(nx.biconnected_components(graph))
@@ -77,7 +77,7 @@ def embed(graph: nx.Graph) -> nx.PlanarEmbedding | None:
 
 
 def _faces(around: dict[int, list[int]]) -> list[list[tuple[int, int]]]:
-    """Each as its corners: a vertex, and the place in its list before which the face lies."""
+    """Each face as its corners: a vertex, and the place in its list before which the face lies."""
     faces, seen = [], set()
     for corner in ((vertex, place) for vertex in around for place in range(len(around[vertex]))):
         face = []
@@ -91,7 +91,7 @@ def _faces(around: dict[int, list[int]]) -> list[list[tuple[int, int]]]:
 
 
 def drawings(embedding: nx.PlanarEmbedding) -> Iterator[np.ndarray]:
-    """The more even first. Only the last, Chrobak and Payne's, never lets a part shrink to nothing."""
+    """Straight-line drawings, the more even first. Only Chrobak and Payne's, the last, never collapses."""
     triangulation, outer = triangulate_embedding(embedding, fully_triangulate=False)
     if min(degree for _, degree in embedding.out_degree) >= 3:
         yield _barycentric(embedding, outer)

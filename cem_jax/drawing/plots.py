@@ -29,13 +29,11 @@ _QUANTITIES = {"claim": "margin of violation", "colouring": "score (0 for a witn
 def plot_history(results: Sequence["Result"]) -> "Figure":
     """The best value so far against the generation, for one search or for all the seeds of one problem."""
     figure, axes = _plot(results, "generation")
-    several, changes = len(results) > 1, []
-    for result, colour in zip(
-        results, itertools.cycle(COLOURS if len(results) <= len(COLOURS) else COLOURS[:1])
-    ):
+    several, told_apart, changes = len(results) > 1, len(results) <= len(COLOURS), []
+    for result, colour in zip(results, COLOURS if told_apart else itertools.repeat(COLOURS[0])):
         if not len((history := _thinned(result.history)).generations):
             continue
-        label = f"seed {result.seed}" if len(results) <= len(COLOURS) else f"{len(results)} seeds"
+        label = f"seed {result.seed}" if told_apart else f"{len(results)} seeds"
         best = _plot_course(axes, history, _falls(result), colour, label if several else "")
         rows = np.flatnonzero(np.diff(history.orders)) + 1
         if len(rows):
@@ -55,7 +53,7 @@ def plot_orders(results: Sequence["Result"]) -> "Figure":
     best = [result for result in best_of_each_order(results) if _finite(result)]
     figure, axes = _plot(results, "vertices")
     claim = (problem := titles.stated(results[0])) is not None and problem.role == "claim"
-    full = {n for result in results for n in getattr(result, "exhausted", None) or ()}
+    full = {n for result in results for n in result.exhausted or ()}
 
     def mark(chosen: list["Result"], label: str, form: str, **style: Any) -> None:
         if chosen:
@@ -66,14 +64,8 @@ def plot_orders(results: Sequence["Result"]) -> "Figure":
     found, missed = ("counterexample", "closest graph") if claim else ("best found", "no witness")
     mark([r for r in best if r.found], found, "o", color=COLOURS[claim])
     mark([r for r in best if not r.found], missed, "o", color=COLOURS[0], markerfacecolor="white")
-    mark(
-        [r for r in best if r.n in full],
-        "all graphs examined",
-        "s",
-        color=INK,
-        fillstyle="none",
-        markersize=11,
-    )
+    examined = [r for r in best if r.n in full]
+    mark(examined, "all graphs examined", "s", color=INK, fillstyle="none", markersize=11)
     if claim:
         axes.axhline(0, color=INK, linewidth=0.8)
     for result in best if len(best) <= _MOST_VALUES else ():
@@ -105,24 +97,17 @@ def _plot(results: Sequence["Result"], across: str) -> tuple["Figure", "Axes"]:
 
 
 def _legend(axes: "Axes") -> None:
-    """Below the plot, where it hides nothing."""
+    """Puts the legend below the plot, where it hides nothing."""
     keys = {label: handle for handle, label in zip(*axes.get_legend_handles_labels())}
     if keys:
         style: dict[str, Any] = {"frameon": False, "fontsize": 8, "columnspacing": 1.2, "borderpad": 0}
         names = sorted(keys, key=lambda label: not label.startswith("seed"))
-        columns = 6 if len(keys) > 10 else 4
-        axes.legend(
-            [keys[name] for name in names],
-            names,
-            loc="upper center",
-            bbox_to_anchor=(0.45, -0.16),
-            ncols=columns,
-            **style,
-        )
+        style |= {"loc": "upper center", "bbox_to_anchor": (0.45, -0.16), "ncols": 6 if len(keys) > 10 else 4}
+        axes.legend([keys[name] for name in names], names, **style)
 
 
 def _thinned(history: History) -> History:
-    """It keeps the first rows, and those on both sides of each change of order."""
+    """Few enough rows to plot, with the first ones and those on both sides of each change of order."""
     count, changes = len(history.generations), np.flatnonzero(np.diff(history.orders))
     rows = np.arange(count)
     if count > _MOST_ROWS:
@@ -140,7 +125,7 @@ def _falls(result: "Result") -> bool:
 
 
 def _plot_course(axes: "Axes", history: History, falls: bool, colour: str, label: str) -> np.ndarray:
-    """With a `label`, it is one of several, and keeps to its colour. Gives the best values [T]."""
+    """Plots one search, and gives its best values [T]. With a `label` it is one of several, in one colour."""
     at, models = history.generations, history.scores.shape[1]
     scores = np.where(np.isfinite(history.scores), history.scores, np.nan)
     low, high = np.fmin.reduce(scores, axis=1), np.fmax.reduce(scores, axis=1)
@@ -149,16 +134,8 @@ def _plot_course(axes: "Axes", history: History, falls: bool, colour: str, label
         at, best, color=colour, marker=marker, drawstyle="steps-post", zorder=3, label=label or "best so far"
     )
     if models > 1 and not label:
-        axes.fill_between(
-            at,
-            low,
-            high,
-            color=colour,
-            alpha=0.15,
-            linewidth=0,
-            step="post",
-            label=f"range of {models:,} models",
-        )
+        name = f"range of {models:,} models"
+        axes.fill_between(at, low, high, color=colour, alpha=0.15, linewidth=0, step="post", label=name)
     means = ((history.elites, "mean of the elites", "--"), (history.means, "mean of the batch", ":"))
     for (values, name, dashes), own in zip(means, COLOURS[1:]):
         if values is None:

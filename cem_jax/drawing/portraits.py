@@ -37,7 +37,7 @@ def draw(result: "Result", ax: "Axes | None" = None, layout: Any = "auto") -> "F
 
 
 def best_of_each_order(results: Sequence["Result"]) -> list["Result"]:
-    """In increasing order."""
+    """The best result for each number of vertices, smallest first."""
     if not results:
         raise InputError("There are no results to draw.")
     ranked = sorted(results, key=lambda result: (result.n, result.found, result.rank))
@@ -74,7 +74,7 @@ def _ties(result: "Result") -> list["Result"]:
 def _value(result: "Result") -> str:
     if result.colours or result.score is None:
         return "" if result.found else ": no witness"
-    claim = result.typeset and result.typeset.role == "claim"
-    return f": {'margin ' if claim else ''}{result.score + 0:.7g}" + (
-        "" if result.found or claim else ", no witness"
-    )
+    value = f"{result.score + 0:.7g}"  # adding 0 turns -0.0 into 0.0
+    if result.typeset and result.typeset.role == "claim":
+        return f": margin {value}"
+    return f": {value}" if result.found else f": {value}, no witness"

@@ -18,8 +18,9 @@ _LONGEST_VALUE = 60  # characters that stay on one line
 def proposition(result: "Result", reader: Reader) -> str:
     """A `proposition` if the check was exact, an `observation` if it was in floating point, else neither."""
     problem, statement = titles.stated(result), result.verdict.statement
+    as_typed = typed(result.claim or result.problem)
     if not result.found:
-        posed = _posed(problem) if problem else f"The problem was {typed(result.claim or result.problem)}."
+        posed = _posed(problem) if problem else f"The problem was {as_typed}."
         if result.score is None and result.exhausted:
             return f"{posed}\n\nNo graph that was examined qualifies, and nor does the one given below."
         return (
@@ -27,15 +28,11 @@ def proposition(result: "Result", reader: Reader) -> str:
             f"below; of it the check says: {typed(statement)}."
         )
     if not problem:
-        body = (
-            f"For the problem {typed(result.claim or result.problem)}, the graph $G$ on {result.n} vertices "
-        )
-        body += f"given below has\n{_shown(reader.statement(statement))}"
+        graph = f"the graph $G$ on {result.n} vertices given below"
+        body = f"For the problem {as_typed}, {graph} has\n{_shown(reader.statement(statement))}"
     elif problem.role == "colouring":
-        body = (
-            rf"${titles.ramsey_number(problem)} \geq {result.n + 1}$: the edges of $K_{{{result.n}}}$ can be "
-        )
-        body += f"coloured so that {_avoids(problem)}."
+        bound = rf"${titles.ramsey_number(problem)} \geq {result.n + 1}$"
+        body = f"{bound}: the edges of $K_{{{result.n}}}$ can be coloured so that {_avoids(problem)}."
     else:
         body = _about_a_graph(problem, result, reader)
     kind = "proposition" if result.verdict.check == "exact" else "observation"

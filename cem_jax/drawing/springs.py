@@ -39,7 +39,7 @@ class Springs:
         return points
 
     def opened(self, points: np.ndarray) -> np.ndarray | None:
-        """With each dense part on a circle. None if there is no such part, or nothing else."""
+        """The points, with each dense part on a circle. None if there is no such part, or nothing else."""
         points, pinned = points.copy(), np.zeros(len(points), bool)
         for members in nx.connected_components(nx.Graph(edges_of(self._dense).tolist())):
             if _LEAST_CIRCLE <= len(part := np.array(sorted(members))) < len(points):
@@ -92,7 +92,7 @@ class Springs:
 
 
 def _distances(lengths: np.ndarray) -> np.ndarray:
-    """Floyd and Warshall's."""
+    """The lengths of shortest paths, by Floyd and Warshall's algorithm, in place."""
     np.fill_diagonal(lengths, 0)
     for row in lengths:
         np.minimum(lengths, row[:, None] + row, out=lengths)

@@ -40,7 +40,7 @@ class Subject:
         return Subject(result.matrix, result.colours, result.directed, parts, sides)
 
     def sketch(self, layout: Any = "auto", most_edges: int = _MOST_EDGES) -> Sketch | None:
-        """None if the matrix is to be shown instead."""
+        """Places the vertices and edges. None if the matrix is to be shown instead."""
         layouts.check_layout(layout)
         edges = np.count_nonzero(self.matrix + self.matrix.T) // 2
         blot = len(self.matrix) > MOST_COLOURED if self.colours else edges > most_edges

@@ -14,7 +14,7 @@ _CONTROL = 0.3915  # how far TikZ puts the control points of a bent edge, as a s
 
 
 def pictures(subject: Subject) -> list[str]:
-    """One for a graph, or one for each colour; none if there is too much to draw."""
+    """One tikzpicture for a graph, or one for each colour; none if there is too much to draw."""
     if not (sketch := subject.sketch(most_edges=_MOST_EDGES)):
         return []
     layers = subject.layers(sketch)

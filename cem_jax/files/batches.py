@@ -27,7 +27,7 @@ def bit_places(n: int) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class Batch:
-    """Of 2 to LARGEST vertices.
+    """Graphs of one order, from 2 to LARGEST.
 
     >>> Batch.from_lines(b"Bw\\nBW\\n").matrices().sum((1, 2))
     array([6, 4])

@@ -82,7 +82,7 @@ def _heading(cell: str) -> str:
 
 
 def _is_comment(line: str) -> bool:
-    """In a table, where `#23` may be an id."""
+    """Whether a line of a table is a comment. That takes a space, since `#23` may be an id."""
     return bool(re.match(r"\s*#+( |$)", line))
 
 

@@ -109,9 +109,8 @@ class Folder:
 
     def _open(self, arguments: dict[str, Any], resume: bool, backend: str) -> None:
         run = saved_run(self.path)
-        if not (resume and run) and (
-            run or any((self.path / f).exists() for f in ("results.jsonl", "witnesses.jsonl"))
-        ):
+        in_use = run or any((self.path / name).exists() for name in ("results.jsonl", "witnesses.jsonl"))
+        if in_use and not (resume and run):
             hint = "Add --resume to carry it on, or choose" if run else "Choose"
             raise InputError(f"{self.path} already holds a run. {hint} another --out.")
         run = run or {"format": storage.FORMAT, "arguments": arguments, "commands": []}
@@ -260,7 +259,7 @@ class Folder:
         self._submit({self.path / f"{stem}-history.png": functools.partial(plots.plot_history, results)})
 
     def save_orders(self, results: list[Result], table: str) -> None:
-        """Of one problem and seed, with a result for each order."""
+        """Saves the table and pictures of one problem and seed, which has a result for each order."""
         place = self.place(results[0].key._replace(order=0))
         storage.write(place / "orders.csv", table, durable=False)
         pictures = {"orders.png": plots.plot_orders, "gallery.png": portraits.gallery} if self._drawn else {}

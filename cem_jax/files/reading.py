@@ -101,7 +101,7 @@ def _text(data: bytes) -> str:
 
 
 def cleaned(text: str) -> str:
-    """With Unix line ends."""
+    """The text with Unix line ends and no byte-order marks. Binary data is refused."""
     if re.search(r"[\0-\x08]", text):
         raise InputError("this is binary data, or UTF-16 with no byte-order mark; save it as UTF-8 text")
     return re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # joined files keep their byte-order marks

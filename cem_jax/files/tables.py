@@ -112,7 +112,7 @@ def _spread(row: Row) -> Row:
 
 
 def _unlabelled(rows: Sequence[Row]) -> Sequence[Row]:
-    """Without the numbers that a spreadsheet puts above the columns and before the rows."""
+    """The rows, without the numbers that a spreadsheet puts above the columns and before the rows."""
     labels, body = rows[0].cells, rows[1:]
     n = len(body)
     if n < 4 or labels not in ([str(first + index) for index in range(n)] for first in (0, 1)):

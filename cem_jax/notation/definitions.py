@@ -37,7 +37,7 @@ def expand(expression: Expression) -> Expression:
 
 
 def substitute(expression: Expression, index: Expression, value: Fraction) -> Expression:
-    """With this value in place of a `for_all`'s index."""
+    """The expression with this value in place of a `for_all`'s index."""
     if not isinstance(expression, Call) or not expression.args:
         return value if expression == index else expression
     return Call(expression.name, tuple(substitute(argument, index, value) for argument in expression.args))

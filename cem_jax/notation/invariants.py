@@ -60,12 +60,12 @@ def _all_eigenvalues(matrix: str) -> tuple[Cost, ...]:
 
 
 def _easy(name: str, definition: str, scope: Scope = "graph") -> Invariant:
-    """One that takes a few passes over the graph."""
+    """An invariant that takes a few passes over the graph."""
     return Invariant(name, definition, scope, cost=(Cost(name, 12, 2),))
 
 
 def _hard(name: str, definition: str, scope: Scope = "graph") -> Invariant:
-    """One that is NP-hard."""
+    """An invariant that is NP-hard."""
     return Invariant(name, definition, scope, cost=(Cost(name, 0.1, 4),), budgeted=True)
 
 

@@ -48,7 +48,7 @@ def escape(text: str) -> str:
 
 
 def typed(text: str) -> str:
-    """In typewriter type. A long word, such as a graph6 string, may break across lines."""
+    """Sets the text in typewriter type. A long word, such as a graph6 string, may break across lines."""
     words = (re.findall(f".{{1,{_PIECE}}}", word) for word in text.split())
     pieces = "\n".join("\\allowbreak\n".join(map(escape, word)) for word in words)
     return rf"\texttt{{{pieces}}}" if len(text) > 4 * _PIECE else rf"\texttt{{{escape(text)}}}"

@@ -51,7 +51,7 @@ class Writer:
         self.unnamed, self._directed = list(unnamed), directed
 
     def write(self, expression: Expression) -> str:
-        """May raise TooLong.
+        """The expression in TeX. May raise TooLong.
 
         >>> from cem_jax.notation.parser import parse_formula
         >>> print(Writer().write(parse_formula("2*max_degree <= vertex_sum(d^2)/n")))
@@ -60,7 +60,7 @@ class Writer:
         return self._at(expression, "G", _Binds.FOR_ALL)
 
     def number(self, expression: Expression, graph: str = "G", least: _Binds = _Binds.MOD) -> str:
-        """A condition is in Iverson's brackets."""
+        """The expression as a number in TeX, which puts a condition in Iverson's brackets."""
         if not vocabulary.is_condition(expression):
             return self._at(expression, graph, least)
         self.meanings["[P]"] = "1 if P holds, and 0 if not"
@@ -80,7 +80,7 @@ class Writer:
         return written
 
     def _at(self, expression: Expression, graph: str, least: _Binds) -> str:
-        """In brackets if it binds less tightly than `least`."""
+        """The TeX, in brackets if it binds less tightly than `least`."""
         text, binds = self._written(expression, graph)
         if len(text) > _LONGEST:
             raise TooLong
@@ -162,9 +162,8 @@ class Writer:
                 return words("not ") + self._at(denied, graph, _Binds.ATOM), _Binds.RELATION
             case Call("for_all", (index, first, last, condition)):
                 span = r" \leq ".join(self.number(part, graph) for part in (first, index, last))
-                return self._at(condition, graph, _Binds.RELATION) + words(
-                    "  for all  "
-                ) + span, _Binds.FOR_ALL
+                stated = self._at(condition, graph, _Binds.RELATION)
+                return stated + words("  for all  ") + span, _Binds.FOR_ALL
             case Call("==", (left, Fraction() as truth)) if truth in (0, 1) and vocabulary.is_condition(left):
                 return self._written(left if truth else Call("not", (left,)), graph)
         sides = (self.number(side, graph) for side in call.args)

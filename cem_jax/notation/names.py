@@ -32,7 +32,7 @@ def _is_variant(typed: str, known: str) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    """Less plurals and doubled letters, which are mere slips."""
+    """The name's words, less plurals and doubled letters, which are mere slips."""
     return [word.removesuffix("s") for word in re.sub(r"(.)\1+", r"\1", name.lower()).split("_")]
 
 

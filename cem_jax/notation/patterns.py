@@ -84,7 +84,7 @@ def parse_patterns(text: str) -> tuple[Pattern, ...]:
 
 
 def _plain(text: str) -> str:
-    """Without what pasting from a paper brings: dollar signs, subscript digits, typographic minus signs."""
+    """Undoes what pasting from a paper brings: dollar signs, subscript digits, typographic minus signs."""
     return re.sub("[−–]", "-", unicodedata.normalize("NFKC", text)).replace("$", "").strip()
 
 

@@ -17,7 +17,7 @@ def show(expression: Expression) -> str:
 
 
 def _show(expression: Expression, least: int) -> str:
-    """In brackets if it binds less tightly than `least`."""
+    """The text, in brackets if it binds less tightly than `least`."""
     if isinstance(expression, Pattern):
         return f"copies({expression.name})"
     if isinstance(expression, Fraction):

@@ -13,11 +13,9 @@ def as_text(numbers: int | str | Iterable[int]) -> str:
     """Numbers given in Python, as they would be typed in a flag."""
     if isinstance(numbers, range) and numbers.step == 1 and len(numbers) > 1:
         return f"{numbers[0]}-{numbers[-1]}"
-    return (
-        ",".join(map(str, numbers))
-        if isinstance(numbers, Iterable) and not isinstance(numbers, str)
-        else str(numbers)
-    )
+    if isinstance(numbers, Iterable) and not isinstance(numbers, str):
+        return ",".join(map(str, numbers))
+    return str(numbers)
 
 
 def parse_numbers(text: str, what: str, low: int, high: int) -> list[int]:

@@ -38,7 +38,7 @@ def checked_call(name: str, args: tuple[Expression, ...]) -> Call:
 
 
 def as_condition(expression: Expression) -> Expression | None:
-    """None if it is no condition. The user's own invariant may serve as a predicate."""
+    """The expression as a condition, or None. The user's own invariant may serve as a predicate."""
     if isinstance(expression, Own):
         return Call("==", (expression, Fraction(1)))
     return expression if vocabulary.is_condition(expression) else None

@@ -44,7 +44,8 @@ class Typeset(NamedTuple):
 
 
 def typeset(problem: Problem) -> Typeset:
-    """
+    """The problem's formulas in TeX, with the meanings of their symbols.
+
     >>> from cem_jax.notation.claims import parse_problem
     >>> print(typeset(parse_problem("claim", "spectral_radius^2 <= 2edges")).formulas[0].tex)
     \\lambda_{1}(G)^{2} \\leq 2\\,e(G)
@@ -130,9 +131,8 @@ class Reader:
         pieces = _split(statement := _REMARKS.sub("", statement))
         written = [_LINKS[piece] if place % 2 else self._term(piece) for place, piece in enumerate(pieces)]
         for place in range(1, len(pieces), 2):
-            if pieces[place] == " = " and any(
-                re.fullmatch(r"-?\d+\.\d{4,}", pieces[place + s]) for s in (-1, 1)
-            ):
+            sides = pieces[place - 1], pieces[place + 1]
+            if pieces[place] == " = " and any(re.fullmatch(r"-?\d+\.\d{4,}", side) for side in sides):
                 written[place] = r"\approx"
         return Formula(" ".join(written) if all(written) else "", statement)
 

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
 
 from cem_jax.checks.bitsets import (
     Rows,
@@ -18,7 +17,7 @@ from cem_jax.checks.bitsets import (
 from cem_jax.checks.graph import Graph, exact
 from cem_jax.checks.intervals import Interval, Undefined
 from cem_jax.checks.optima import sat
-from cem_jax.checks.optima.race import Method, Optimum
+from cem_jax.checks.optima.race import Method, Optimum, fewest_to_reach
 
 
 @exact
@@ -62,12 +61,6 @@ def connected_domination_number(graph: Graph) -> Interval:
         optimum, lambda: sat.vertex_set(rows, map(sat.some_of, _closed(rows)), separators)
     )
     return optimum.race(_grow_dominating_trees(optimum, rows), *methods)
-
-
-def fewest_to_reach(sizes: Iterable[int], goal: int) -> int:
-    """How many of the sizes it takes to sum to the goal."""
-    sums = accumulate(sorted(sizes, reverse=True), initial=0)
-    return next(count for count, reached in enumerate(sums) if reached >= goal)
 
 
 def _closed(rows: Rows) -> list[int]:

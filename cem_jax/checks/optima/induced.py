@@ -20,8 +20,7 @@ from cem_jax.checks.bitsets import (
 from cem_jax.checks.graph import Graph, exact
 from cem_jax.checks.intervals import Interval
 from cem_jax.checks.optima import sat
-from cem_jax.checks.optima.domination import fewest_to_reach
-from cem_jax.checks.optima.race import Method, Optimum
+from cem_jax.checks.optima.race import Method, Optimum, fewest_to_reach
 
 
 @exact

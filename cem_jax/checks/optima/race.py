@@ -5,8 +5,9 @@ A method is a generator. It offers solutions, raises the proved lower bound, and
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any
 
 from cem_jax import clock, limits
@@ -47,9 +48,8 @@ class Optimum:
         """The least cost. It is only bounded if time runs out, or the lower bound reaches `enough`."""
         head_start = _HEAD_START * int(self.graph.degrees.sum())
         spent = {method: place * head_start for place, method in enumerate(methods)}
-        deadline = time.perf_counter() + min(
-            limits.SOLVE_SECONDS, math.inf if self.graph.sharp else _FIRST_TRY
-        )
+        seconds = limits.SOLVE_SECONDS if self.graph.sharp else min(limits.SOLVE_SECONDS, _FIRST_TRY)
+        deadline = time.perf_counter() + seconds
         while spent and self.low < min(self.high, enough):
             clock.poll()
             method, start = min(spent, key=spent.__getitem__), time.perf_counter()
@@ -67,3 +67,9 @@ class Optimum:
     def most_kept(self, *methods: Method) -> Interval:
         """The size of a largest set, where the cost is the vertices left out."""
         return apply("-", point(self.graph.n), self.race(*methods))
+
+
+def fewest_to_reach(sizes: Iterable[int], goal: int) -> int:
+    """How many of the sizes it takes to sum to the goal."""
+    sums = accumulate(sorted(sizes, reverse=True), initial=0)
+    return next(count for count, reached in enumerate(sums) if reached >= goal)

@@ -38,7 +38,7 @@ class Encoding:
         return self.top
 
     def at_most(self, bound: int, literals: list[int], unless: Sequence[int] = ()) -> None:
-        """So many of the literals are true, unless one of the others is."""
+        """Requires that at most `bound` of the literals are true, or else one of `unless` is."""
         from pysat.card import CardEnc
 
         formula = CardEnc.atmost(literals, bound, self.top)
@@ -158,7 +158,7 @@ class Solver:
                 self.sat.append_formula(cuts)
 
     def small_core(self) -> Generator[None, None, list[int]]:
-        """Of the assumptions that have just failed."""
+        """A small subset of the assumptions that have just failed, which fails too."""
         core = self.sat.get_core()
         for literal in list(core):
             yield

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import networkx as nx
@@ -15,13 +15,13 @@ from cem_jax.checks.bitsets import (
     everyone,
     members,
     neighbours,
+    rows_of_edges,
     twin_classes,
 )
 from cem_jax.checks.graph import Graph, exact
 from cem_jax.checks.intervals import ONE, ZERO, Interval, apply
 from cem_jax.checks.optima import sat
-from cem_jax.checks.optima.domination import fewest_to_reach
-from cem_jax.checks.optima.race import Method, Optimum
+from cem_jax.checks.optima.race import Method, Optimum, fewest_to_reach
 from cem_jax.checks.subgraphs import growing_cliques
 
 _GREEDY_TRIES = 8
@@ -88,7 +88,7 @@ def is_hamiltonian(graph: Graph) -> Interval:
 
 
 def _fewest_paths(graph: Graph, least: int, enough: float = math.inf) -> Interval:
-    """That cover the vertices. A Hamiltonian cycle counts as `least` paths, which is 0 or 1."""
+    """The fewest paths that cover the vertices. A Hamiltonian cycle counts as `least` paths: 0 or 1."""
     rows, vertices = graph.rows, everyone(graph.rows)
 
     def short_cycles(cover: Rows) -> list[int]:
@@ -133,23 +133,17 @@ def _is_subgraph(chosen: Rows, rows: Rows, max_degree: int) -> bool:
     return all(not part & ~row and part.bit_count() <= max_degree for part, row in zip(chosen, rows))
 
 
-def _as_rows(n: int, edges: Iterable[tuple[int, int]]) -> list[int]:
-    rows = [0] * n
-    for u, v in edges:
-        rows[u] |= 1 << v
-        rows[v] |= 1 << u
-    return rows
-
-
 def _edge_set(rows: Rows) -> tuple[sat.Encoding, _Variables]:
     """An encoding of a subgraph, whose cost is counted at the two ends of each edge or path."""
     pairs = dict(enumerate(edge_list(rows), 1))
     edges: _Variables = [{} for _ in rows]
     for variable, (u, v) in pairs.items():
         edges[u][v] = edges[v][u] = variable
-    encoding = sat.Encoding(
-        len(pairs), lambda true: _as_rows(len(rows), (pairs[edge] for edge in true & pairs.keys())), scale=2
-    )
+
+    def decode(true: set[int]) -> Rows:
+        return rows_of_edges(len(rows), (pairs[variable] for variable in true & pairs.keys()))
+
+    encoding = sat.Encoding(len(pairs), decode, scale=2)
     # Of the subgraphs that exchanging twins gives, the one with the greatest matrix has their rows in order.
     for u, v in (pair for group in twin_classes(rows) for pair in pairwise(group)):
         ahead: sat.Clause = []  # says that the row of u is already the greater
@@ -168,7 +162,7 @@ def _rotate(optimum: Optimum, rows: Rows) -> Method:
         steps = list(pairwise([*tour, tour[0]]))
         gaps = [place for place, (u, v) in enumerate(steps) if not rows[u] >> v & 1]
         if len(gaps) < optimum.high:
-            optimum.offer(_as_rows(n, ((u, v) for u, v in steps if rows[u] >> v & 1)))
+            optimum.offer(rows_of_edges(n, ((u, v) for u, v in steps if rows[u] >> v & 1)))
         yield
         # Open the tour at a gap, and join one of its ends to a neighbour.
         cut = rng.choice(gaps) + 1
