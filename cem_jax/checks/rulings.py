@@ -149,7 +149,7 @@ def _on_function(problem: GraphProblem, function: Function, graph: Graph) -> Rul
         return _OUTSIDE if problem.sign * margin_of(sides) < 0 else Ruling("witness")
     rounded = [abs(float(side)) for side in sides if not is_count(side)]
     error = max(LEAST_MARGIN, RELATIVE_ERROR * sum(rounded)) if rounded else 0
-    value = Fraction(margin_of(list(map(Fraction, sides)))) - (problem.target or 0)
+    value = Fraction(sides[0]) - sum(Fraction(side) for side in sides[1:]) - (problem.target or 0)
     margin = apply("+", point(problem.sign * value), around(0, error))
     if is_open_ended(problem):
         return Ruling("witness", margin)
