@@ -18,6 +18,7 @@ from cem_jax.engine import hosts
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.search import Search
 from cem_jax.exhaustive.exhaustion import Exhaustion
+from cem_jax.exhaustive.proofs import proves_optimal
 from cem_jax.files.claims import Row
 from cem_jax.notation.records import GraphProblem, Problem
 from cem_jax.results import Result
@@ -132,7 +133,7 @@ class ClaimsProgress(Progress):
 
     def result(self, result: Result, file: Path | None = None) -> None:
         outcome = f"nothing found ({result.reason.partition(';')[0]})"
-        if not _counts(result):
+        if not _qualifies(result):
             outcome += f", and it applied to no graph tried: {result.verdict.statement}"
         if result.found:
             self._refuted.add(result.problem)
@@ -180,20 +181,16 @@ class OrdersProgress(Progress):
         lines = ("  ".join(cells).rstrip() for cells in zip(*padded))
         self.say("\n".join(["", f"{results[0].problem}, seed {results[0].seed}", *lines]))
 
-    def conclude(self, results: list[Result]) -> None:
-        """Each problem has had its table."""
-
 
 def order_row(result: Result) -> dict[str, str]:
     """`graphs` counts the witnesses that were kept."""
     proved = ""
     if result.order in (result.exhausted or ()):
-        optimal = result.verdict.figures.get("optimality", "").startswith("optimal")
-        proved = "optimal" if optimal else "exhausted"
+        proved = "optimal" if proves_optimal(result.verdict) else "exhausted"
     return {
         "n": str(result.order),
         "found": "yes" if result.found else "no",
-        "score": "" if result.score is None or not _counts(result) else f"{result.score + 0:.10g}",
+        "score": "" if result.score is None or not _qualifies(result) else f"{result.score + 0:.10g}",
         "proved": proved,
         "graphs": str(len(result.witnesses) or ""),
         "graph": result.structure.get("name") or result.description,
@@ -201,7 +198,7 @@ def order_row(result: Result) -> dict[str, str]:
     }
 
 
-def _counts(result: Result) -> bool:
+def _qualifies(result: Result) -> bool:
     """False if even the best graph scored breaks a constraint or has no score."""
     return result.found or not -math.inf < result.rank <= ANY_SCORE
 
@@ -219,7 +216,7 @@ def summary(results: list[Result]) -> str:
         best = max(found or group, key=lambda r: r.rank)
         orders = sorted({r.n for r in found or [best]})
         seconds = f"{median:.2f}" if median < math.inf else "-"
-        score = "-" if best.score is None or not _counts(best) else f"{best.score:.6g}"
+        score = "-" if best.score is None or not _qualifies(best) else f"{best.score:.6g}"
         share = f"{len(found)}/{len(group)}"
         lines.append(f"{name:{width}}  {share:>9}  {seconds:>8}  {score:>12}  {','.join(map(str, orders))}")
     total = sum(result.found for result in results)

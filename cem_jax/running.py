@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from cem_jax import clock, limits
-from cem_jax.changes import changed_invariant, differ, is_stale, own_values
 from cem_jax.checks.own import functions_in
 from cem_jax.engine import hosts
 from cem_jax.engine.archive import Finding
@@ -25,14 +24,14 @@ from cem_jax.exhaustive.exhaustion import Exhaustion
 from cem_jax.exhaustive.nauty import Source
 from cem_jax.files.folder import Folder, Saved
 from cem_jax.files.storage import StorageError
-from cem_jax.functions import Function
 from cem_jax.history import History
 from cem_jax.notation.records import ColouringProblem, GraphProblem, Problem
 from cem_jax.notation.typesetting import typeset
 from cem_jax.options import SweepOptions
 from cem_jax.progress import Progress
+from cem_jax.recalling import own_values, recall
 from cem_jax.results import Key, Result, pack
-from cem_jax.survivors import order_of, order_reports, settled
+from cem_jax.survivors import order_reports, settled
 
 _CHECKPOINT_EVERY = 3.0  # seconds, or longer where that would take over a hundredth of the time
 
@@ -172,7 +171,7 @@ class Run:
             return Exhaustion(self._source, problem, orders, *arguments)
         search = Search(*arguments)
         if isinstance(problem, GraphProblem) and problem.role == "claim":
-            search.survey = Survey(order_of)
+            search.survey = Survey()
         return search
 
     def _run(self, task: Task, search: Search) -> list[Result]:
@@ -211,9 +210,9 @@ class Run:
             history=History.empty() if self._options.claims else search.history,  # memory must not grow
         )
         if isinstance(search, Exhaustion):
-            result = replace(result, coverage=tuple(search.reports), exhausted=search.exhausted)
+            result = replace(result, coverage=search.coverage(), exhausted=search.exhausted)
         elif search.survey and isinstance(task.problem, GraphProblem) and not result.found:
-            result = replace(result, coverage=tuple(order_reports(task.problem, search)))
+            result = replace(result, coverage=order_reports(task.problem, search.survey, task.plan))
         if result.coverage and isinstance(task.problem, GraphProblem):
             result = replace(result, verdict=settled(task.problem, result.matrix, result.verdict))
         with self._saving(unsaved):
@@ -229,11 +228,9 @@ class Run:
             return None
         if ended:
             return self._folder.file_of(result)
-        return (
-            self._folder.path / "witnesses.jsonl"
-            if result.found
-            else self._folder.checkpoint_file(result.key)
-        )
+        if result.found:
+            return self._folder.path / "witnesses.jsonl"
+        return self._folder.checkpoint_file(result.key)
 
     @contextlib.contextmanager
     def _saving(self, witnesses: list[Result]) -> Iterator[None]:
@@ -247,41 +244,10 @@ class Run:
                         self._folder.add_witness(witness)
 
     def _recall(self, task: Task) -> Saved:
-        """What an earlier run left of this search, less any witness that does not pass today's check."""
         if self._folder is None:
             return Saved(None, [], None)
-        problem, (earlier, witnesses, checkpoint) = task.problem, self._folder.recall(task.key)
-        by_function = isinstance(problem, GraphProblem) and isinstance(problem.subject, Function)
-        failed = []
         with clock.running(interrupted=lambda: self._signal):
-            for saved in [*witnesses, earlier] if earlier else witnesses:
-                if change := changed_invariant(problem, saved.matrix, saved.invariants):
-                    raise self._refusal(*change)
-                if not (saved.found or by_function):
-                    continue
-                verdict = task.plan.check(saved.matrix)
-                if by_function and differ(saved.score, verdict.score):
-                    raise self._refusal("function", saved.score, verdict.score)
-                if saved.found and not verdict.found:
-                    failed.append(saved)
-                    self._progress.say(f"A saved graph is no witness, and is set aside: {verdict.statement}")
-            stale = checkpoint and is_stale(problem, task.plan, by_function, *checkpoint)
-        kept = [witness for witness in witnesses if witness not in failed]
-        if failed:
-            self._folder.set_aside(failed)
-        if earlier in failed or stale:
-            return Saved(None, kept, None)
-        if earlier is None or (kept and not earlier.found):  # killed between a witness and its result
-            return Saved(None, kept, checkpoint)
-        shown = [replace(saved, typeset=typeset(problem)) for saved in (*kept, earlier)]
-        return Saved(replace(shown.pop(), witnesses=tuple(shown)), kept, checkpoint)
-
-    def _refusal(self, what: str, old: float | None, new: float | None) -> InputError:
-        assert self._folder
-        return InputError(
-            f"Your {what} gave {old} on a graph of the run in {self._folder.path}, and now gives {new}. "
-            "Nothing was changed; give the new function another out."
-        )
+            return recall(self._folder, task.key, task.problem, task.plan, self._progress.say)
 
     def _result(self, task: Task, finding: Finding) -> Result:
         problem, verdict, colours, directed = task.problem, finding.verdict, 0, False
@@ -290,19 +256,17 @@ class Run:
         else:
             directed = problem.graphs.directed
             if problem.role != "claim" and verdict.found:
-                caveat = {"optimality": "this value is the best found, and is not proved optimal"}
-                verdict = replace(verdict, figures=verdict.figures | caveat | verdict.figures)
+                figures = dict(verdict.figures)
+                figures.setdefault("optimality", "this value is the best found, and is not proved optimal")
+                verdict = replace(verdict, figures=figures)
         method = "exhaustive" if self._options.exhaustive else self._options.method
-        facts = (problem.name, task.seed, method, colours, directed)
-        graph = (pack(finding.matrix), verdict, finding.structure, finding.score)
-        own = own_values(problem, finding.matrix)
         return Result(
-            *facts,
-            *graph,
+            *(problem.name, task.seed, method, colours, directed),
+            *(pack(finding.matrix), verdict, finding.structure, finding.score),
             *finding.effort,
             claim=task.claim,
             order=task.order,
-            invariants=own,
+            invariants=own_values(problem, finding.matrix),
             typeset=typeset(problem),
         )
 

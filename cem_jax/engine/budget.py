@@ -1,9 +1,12 @@
 """What a search has spent, and whether it may go on."""
 
 import math
+import sys
 from typing import NamedTuple
 
 from cem_jax.settings import PATIENCE, Settings
+
+UNLIMITED = sys.maxsize  # generations
 
 
 class Effort(NamedTuple):
@@ -31,11 +34,9 @@ def remaining(settings: Settings, effort: Effort, last_find: float) -> Budget:
     if not generations and not seconds:
         patience, idle = PATIENCE[settings.method], effort.seconds - last_find
         reason = f"{patience:g} s passed without a find; --time_limit allows more"
-        return Budget(patience - idle, 2**31, idle / patience, reason)
-    shares = (
-        [(effort.generations / generations, f"it ran its {generations:,} generations")] if generations else []
-    )
-    shares += [(effort.seconds / seconds, f"it used its {seconds:g} s")] if seconds else []
-    return Budget(
-        (seconds or math.inf) - effort.seconds, (generations or 2**62) - effort.generations, *max(shares)
-    )
+        return Budget(patience - idle, UNLIMITED, idle / patience, reason)
+    shares = [(effort.seconds / seconds, f"it used its {seconds:g} s")] if seconds else []
+    if generations:
+        shares.append((effort.generations / generations, f"it ran its {generations:,} generations"))
+    left = generations - effort.generations if generations else UNLIMITED
+    return Budget((seconds or math.inf) - effort.seconds, left, *max(shares))

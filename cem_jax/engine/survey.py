@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.protocols import Turn
+from cem_jax.spaces.quotients import QuotientSpace
 from cem_jax.spaces.space import Decoder, HostSpace, Space
 
 _REMEMBERED = 10_000
@@ -19,7 +20,7 @@ _TIGHT = 6  # words of one order that are kept, of those that meet the claim wit
 
 @dataclass
 class Sighting:
-    """Of one order."""
+    """What has been seen at one order."""
 
     spaces: dict[str, None] = field(default_factory=dict)  # their kinds, in the order of their first turns
     score: float = -math.inf  # the best
@@ -35,15 +36,18 @@ _current: ContextVar["Survey | None"] = ContextVar("survey", default=None)
 
 
 def current() -> "Survey | None":
-    """For walks among graphs of many orders, whose walkers show only the best of all."""
+    """The survey that is watching. A walk among many orders reports to it, as its walkers show just one."""
     return _current.get()
 
 
-class Survey:
-    """`order_of` gives the order of a word's graph."""
+def _order_of(space: Space, word: np.ndarray) -> int:
+    """Without building the graph, which from a quotient may be large."""
+    return int(space.quotient(word)[1].sum()) if isinstance(space, QuotientSpace) else space.order
 
-    def __init__(self, order_of: Callable[[Decoder, np.ndarray], int]):
-        self._order_of, self.sightings = order_of, dict[int, Sighting]()
+
+class Survey:
+    def __init__(self) -> None:
+        self.sightings: dict[int, Sighting] = {}  # by order
         self._kinds: dict[str, str] = {}
         self._noted: set[tuple[str, float]] = set()  # spaces, with scores
 
@@ -56,26 +60,22 @@ class Survey:
             _current.reset(token)
 
     def note_turn(self, turn: Turn) -> None:
-        reported = [(space, word[:, None], np.array([score])) for score, space, word in turn.candidates]
-        walked: Any = turn.walked or reported
-        for space, words, scores in walked:
-            name, best = getattr(space, "name", ""), scores.argmax()
+        reported: Any = [(space, word[:, None], np.array([score])) for score, space, word in turn.candidates]
+        for space, words, scores in turn.walked or reported:
+            best = scores.argmax()
             # A model's best seldom changes, and a quotient's order takes some work.
-            if not isinstance(space, HostSpace) and (name, scores[best]) not in self._noted:
-                self._noted.add((name, scores[best]))
-                word = words[: getattr(space, "length", None), best]
-                self.note(space, self._order_of(space, word), float(scores[best]), word)
+            if not isinstance(space, HostSpace) and (space.name, scores[best]) not in self._noted:
+                self._noted.add((space.name, scores[best]))
+                word = words[: space.length, best]
+                self.note(space, _order_of(space, word), float(scores[best]), word)
         if len(self._noted) > _REMEMBERED:
             self._noted.clear()
 
     def note(self, space: Space, order: int, score: float, word: np.ndarray) -> None:
-        name = getattr(space, "name", "")
-        if name not in self._kinds:
-            self._kinds[name] = (
-                "the catalogue" if getattr(space, "listed", 0) else space.structure(word)["space"]
-            )
+        if space.name not in self._kinds:
+            self._kinds[space.name] = "the catalogue" if space.listed else space.structure(word)["space"]
         seen = self.sightings.get(order) or self.sightings.setdefault(order, Sighting())
-        seen.spaces[self._kinds[name]] = None
+        seen.spaces[self._kinds[space.name]] = None
         if score > ANY_SCORE:
             seen.score = max(seen.score, score)
         if score == 0 and len(seen.tight) < _TIGHT:

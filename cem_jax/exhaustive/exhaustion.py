@@ -11,23 +11,22 @@ import numpy as np
 
 from cem_jax import backend, clock, limits
 from cem_jax.checks.own import functions_in
-from cem_jax.checks.rulings import decide, is_open_ended
+from cem_jax.checks.rulings import is_open_ended
 from cem_jax.checks.verdict import Verdict
 from cem_jax.coverage import OrderReport, spans
 from cem_jax.engine.archive import Finding
-from cem_jax.engine.budget import Budget, Effort, remaining
+from cem_jax.engine.budget import UNLIMITED, Budget, Effort, remaining
 from cem_jax.engine.plan import ANY_SCORE, Plan, Scale
 from cem_jax.engine.search import Search
 from cem_jax.errors import InputError
 from cem_jax.exhaustive import nauty
+from cem_jax.exhaustive.proofs import Proof
 from cem_jax.exhaustive.restrictions import restrictions
 from cem_jax.exhaustive.sieve import Sieve
-from cem_jax.exhaustive.tally import LISTED, Entry, Tally, compared
+from cem_jax.exhaustive.tally import LISTED, Tally
 from cem_jax.files.batches import LARGEST, Batch
 from cem_jax.functions import Function
 from cem_jax.invariants.calls import agree, relabelled
-from cem_jax.notation import vocabulary
-from cem_jax.notation.definitions import expand
 from cem_jax.notation.graph6 import from_graph6, to_graph6
 from cem_jax.notation.records import GraphProblem
 from cem_jax.options import SweepOptions
@@ -88,19 +87,22 @@ class Exhaustion(Search):
         """Without a limit there is none: a proof takes as long as it takes."""
         if self.settings.time_limit or self.settings.generations:
             return remaining(self.settings, self.effort, 0)
-        return Budget(math.inf, 2**62, 0, "")
+        return Budget(math.inf, UNLIMITED, 0, "")
 
     @property
     def status(self) -> str:
         return f"order {self._tally.n}, {self._tally.examined:,} graphs examined" if self._tally else ""
 
     @property
-    def reports(self) -> list[OrderReport]:
-        return self._done + ([self._tally.report()] if self._tally else [])
+    def _proof(self) -> Proof:
+        return Proof(self._problem, self.plan.orders, self._done)
 
     @property
     def exhausted(self) -> tuple[int, ...]:
-        return tuple(report.n for report in self._done if not report.undecided)
+        return self._proof.exhausted
+
+    def coverage(self) -> tuple[OrderReport, ...]:
+        return (*self._done, self._tally.report()) if self._tally else tuple(self._done)
 
     def advance(self) -> list[Finding]:
         self._steps = self._steps or self._examine_all()
@@ -109,9 +111,8 @@ class Exhaustion(Search):
                 next(self._steps, None)
             except clock.Expired:
                 self._steps = None  # any further turn begins at the bookmark
-        examined = sum(report.examined or 0 for report in self._done) + (
-            self._tally.examined if self._tally else 0
-        )
+        examined = sum(report.examined or 0 for report in self._done)
+        examined += self._tally.examined if self._tally else 0
         self.effort = self._effort_by(watch).plus(Effort(generations=1))._replace(evaluations=examined)
         found, self._found = self._found, []
         return [replace(witness, effort=self.effort) for witness in found]
@@ -132,19 +133,15 @@ class Exhaustion(Search):
             if self._tally:
                 self._ended = f"order {n} has too many witnesses to check them all"
                 return
-        self._ended = "it examined every graph" + (
-            f" of order {spans(self.exhausted)}" if self.exhausted else ""
-        )
+        orders = f" of order {spans(self.exhausted)}" if self.exhausted else ""
+        self._ended = f"it examined every graph{orders}"
         if doubtful := [report.n for report in self._done if report.undecided]:
             self._ended = f"it examined every graph, but some of order {spans(doubtful)} are undecided"
 
     def _examine(self, n: int) -> Steps:
         commands = nauty.commands(restrictions(self._problem, n), self._problem.graphs.sides)
-        tally, fingerprint, done = (
-            Tally(self._problem, n, self.settings.witnesses),
-            nauty.fingerprint(commands),
-            0,
-        )
+        tally, fingerprint = Tally(self._problem, n, self.settings.witnesses), nauty.fingerprint(commands)
+        done = 0  # parts
         if self._bookmark.get("fingerprint") == fingerprint:
             done, (tally.examined, graphs) = self._bookmark["parts"], self._bookmark["tally"]
             for graph in graphs:
@@ -196,7 +193,8 @@ class Exhaustion(Search):
             if graph not in self._offered:
                 witness = self._finding(from_graph6(graph))
                 self._offered.add(graph)
-                self._found += [witness] if witness.verdict.found and self.accept(witness) else []
+                if witness.verdict.found and self.accept(witness):
+                    self._found.append(witness)
 
     def _finding(self, matrix: np.ndarray) -> Finding:
         verdict, structure = self.plan.check(matrix), {"space": "every graph", **self.plan.describe(matrix)}
@@ -205,7 +203,7 @@ class Exhaustion(Search):
     @property
     def witnesses(self) -> list[Finding]:
         return [
-            replace(own, verdict=self._with(own.verdict, self._proved(own.matrix)))
+            replace(own, verdict=self._proof.about_witness(own.matrix, own.verdict))
             for own in self.archive.witnesses
         ]
 
@@ -218,70 +216,18 @@ class Exhaustion(Search):
                 self._offer(self._tally)
         if witnesses := self.witnesses:
             return replace(witnesses[-1], effort=self.effort)
-        scored = [report for report in self.reports if report.score is not None]
-        closest = max(scored[::-1], key=lambda report: self.plan.scale.score(report.score), default=None)
-        matrix = from_graph6(closest.best) if closest else np.zeros((self.plan.orders[0],) * 2, int)
-        miss = Finding(matrix, Verdict(None, None, "no graph examined qualifies"), {}, -WALL, self.effort)
-        if closest:
-            miss = self._finding(matrix)
-        kind = "counterexample" if self._problem.role == "claim" else "witness"
-        scope = self._scope(self.exhausted) + ("" if closest else "; none of them was seen to qualify")
-        proved = {"proved": f"there is no {kind} {scope}"} if self.exhausted else {}
-        return replace(miss, verdict=self._with(miss.verdict, proved))
-
-    def _proved(self, witness: np.ndarray) -> dict[str, str]:
-        """What more than a witness this graph is proved to be."""
-        orders, n, problem = self.plan.orders, len(witness), self._problem
-        if self._open_ended:
-            if self.exhausted != tuple(orders):
-                return {}
-            own, *rivals = (
-                Entry(graph, decide(problem, from_graph6(graph)).margin)
-                for graph in (to_graph6(witness), *(report.best for report in self._done if report.best))
-            )
-            optimal = all(
-                own.graph6 == rival.graph6 or -1 not in compared(problem, own, rival) for rival in rivals
-            )
-            return {"optimality": f"optimal {self._scope(self.exhausted)}"} if optimal else {}
-        cleared = [report.n for report in self._done if not report.undecided and not report.witnesses]
-        if problem.graphs.sides or cleared != list(range(orders[0], n)):
-            return {}
-        kind = "counterexample" if problem.role == "claim" else "witness"
-        if orders[0] == 2 and self._clears_one_vertex():
-            return {"smallest": f"the smallest {kind} has {n} vertices{self._trust}"}
-        if n == orders[0]:
-            return {}
-        return {"smallest": f"with at least {orders[0]} vertices, the smallest {kind} has {n}{self._trust}"}
-
-    def _with(self, verdict: Verdict, proved: dict[str, str]) -> Verdict:
-        """What is proved goes with the convention that it rests on."""
-        subject, rule = self._problem.subject, "a graph on which a formula is undefined does not count"
-        named = vocabulary.invariants_in(*map(expand, vocabulary.formulas_of(subject)))
-        if any(invariant.name == "girth" for invariant in named):
-            rule += ", and nor does one for which a girth is infinite"
-        return replace(verdict, figures=verdict.figures | proved | ({"convention": rule} if proved else {}))
-
-    def _clears_one_vertex(self) -> bool:
-        with contextlib.suppress(ValueError):  # the user's function was not meant for it
-            return decide(self._problem, np.zeros((1, 1), int)).kind not in ("witness", "undecided")
-        return False
-
-    def _scope(self, orders: tuple[int, ...]) -> str:
-        sides = self._problem.graphs.sides
-        size = f"with sides of {sides[0]} and {sides[1]}" if sides else f"of order {spans(orders)}"
-        limited = " that meet the constraints" if self._problem.constraints else ""
-        return f"among {replace(self._problem.graphs, sides=None)} {size}{limited}{self._trust}"
-
-    @property
-    def _trust(self) -> str:
-        own = bool(functions_in(self._problem))
-        return ", if your function ignores labels and is right up to rounding" * own
+        scored = [report for report in self.coverage() if report.score is not None]
+        if scored:
+            closest = max(scored[::-1], key=lambda report: self.plan.scale.score(report.score))
+            miss = self._finding(from_graph6(closest.best))
+        else:
+            empty = np.zeros((self.plan.orders[0],) * 2, int)
+            miss = Finding(empty, Verdict(None, None, "no graph examined qualifies"), {}, -WALL, self.effort)
+        return replace(miss, verdict=self._proof.about_miss(miss.verdict, qualifies=bool(scored)))
 
     def save(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        return self.effort._asdict() | {
-            "done": [r.to_json() for r in self._done],
-            "bookmark": self._bookmark,
-        }, {}
+        done = [report.to_json() for report in self._done]
+        return self.effort._asdict() | {"done": done, "bookmark": self._bookmark}, {}
 
     def load(self, witnesses: list[Finding], checkpoint: tuple[dict[str, Any], Any] | None) -> None:
         """Nothing shows whether a user's function has changed since, so with one the work begins again."""
