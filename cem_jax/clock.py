@@ -104,6 +104,11 @@ def overdue() -> bool:
     return clock is not None and clock.late() > _GRACE
 
 
+def allows(begun: bool) -> bool:
+    """Whether to take a step. The first may use the grace, so that the briefest search scores something."""
+    return not (expired() if begun else overdue())
+
+
 def poll() -> None:
     if overdue():
         raise Expired

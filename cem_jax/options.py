@@ -25,6 +25,7 @@ Subject = str | Function | Callable[[Any], Any] | None
 Invariants = Mapping[str, Function | Callable[[Any], Any]] | None
 Symmetry = str | Sequence[Sequence[int]]
 SPACES = ("auto", "graphs", "trees", "bipartite", "quotients", "templates", "digraphs")
+_LARGEST_SEED = 2**63 - 1
 _ROLES = ("avoid", "conj", "claim", "maximize", "minimize")
 _ONE_ROLE = "Give exactly one of --graphs (avoid), --conj, --claim, --claims, --maximize and --minimize."
 _NO_NETWORK = "The paper's method does not search templates; choose another method or space."
@@ -105,7 +106,7 @@ def _symmetry(value: Any) -> Symmetry:
 
 
 def _seeds(value: Any) -> str:
-    parse_numbers(text := as_text(value), "--seeds", 0, 2**63 - 1)
+    parse_numbers(text := as_text(value), "--seeds", 0, _LARGEST_SEED)
     return text
 
 
@@ -197,7 +198,7 @@ def _bound(number: int, kind: str, sides: tuple[int, int] | None) -> GraphProble
 
 @dataclass(frozen=True, kw_only=True)
 class PlanOptions(ProblemOptions):
-    """And where to look for one."""
+    """A problem, and where to look for its witness."""
 
     n: int | str | range | None = option(
         None, _orders, "An order, or a range a-b. Left out, the search chooses."
@@ -221,7 +222,7 @@ class PlanOptions(ProblemOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class LoopOptions(Learning, PlanOptions):
-    """Of `cross_entropy`."""
+    """The options of `cross_entropy`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -257,7 +258,7 @@ class RunOptions(Settings, PlanOptions):
                 "a --symmetry": self.symmetry not in ("auto", "none"),
                 "--start": self.start is not None,
             }
-            for what in filter(unfit.get, unfit):
+            if what := next((name for name, given in unfit.items() if given), None):
                 raise InputError(
                     f"--exhaustive examines all graphs, trees or bipartite graphs; it does not take {what}."
                 )
@@ -265,7 +266,7 @@ class RunOptions(Settings, PlanOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(RunOptions):
-    seed: int = option(0, number(0, 2**63 - 1, whole=True))
+    seed: int = option(0, number(0, _LARGEST_SEED, whole=True))
 
 
 @dataclass(frozen=True, kw_only=True)

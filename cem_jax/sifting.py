@@ -34,17 +34,23 @@ def sifted(path: str, problem: Problem, all_wanted: Callable[[], bool]) -> Itera
 
     for part in stream_graphs(path, problem.graphs.directed, plain=True):
         for graphs in [part] if isinstance(part, Batch) else _batched(part, problem.graphs.directed):
-            if not isinstance(graphs, Batch):
+            if isinstance(graphs, Batch):
+                yield from _sift(graphs, sorted(sieve().possible_witnesses(graphs)), all_wanted)
+            else:
                 yield from graphs
-                continue
-            done = 0
-            for number in [*sorted(sieve().possible_witnesses(graphs)), len(graphs)]:
-                while done < number and all_wanted():
-                    yield graphs.matrix(done)
-                    done += 1
-                yield from [number - done] * (done < number)
-                yield from [graphs.matrix(number)] if number < len(graphs) else ()
-                done = number + 1
+
+
+def _sift(batch: Batch, possible: list[int], all_wanted: Callable[[], bool]) -> Iterator[np.ndarray | int]:
+    done = 0
+    for number in [*possible, len(batch)]:
+        while done < number and all_wanted():
+            yield batch.matrix(done)
+            done += 1
+        if done < number:
+            yield number - done
+        if number < len(batch):
+            yield batch.matrix(number)
+        done = number + 1
 
 
 def _batched(matrices: list[np.ndarray], directed: bool) -> Iterator[Batch | list[np.ndarray]]:

@@ -1,7 +1,6 @@
 """Work on a second thread: to use another core, or so that the first still sees Ctrl-C."""
 
 import collections
-import contextlib
 import contextvars
 import functools
 from collections.abc import Callable, Sequence
@@ -54,10 +53,12 @@ def share_out(tasks: Sequence[Callable[[], T]], threads: int) -> list[T]:
     outcomes: dict[int, T] = {}
 
     def take_turns() -> None:
-        with contextlib.suppress(IndexError):
-            while True:
+        while True:
+            try:
                 number, task = waiting.popleft()
-                outcomes[number] = task()
+            except IndexError:
+                return
+            outcomes[number] = task()
 
     together([take_turns] * min(threads, len(tasks) or 1))
     return [outcomes[number] for number in range(len(tasks))]

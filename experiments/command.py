@@ -27,9 +27,7 @@ def run(
     `argv[0]` is the program and the rest are the arguments that are not flags. `--help` shows the docstring
     of main's module, the `shown` flags and the epilogue. To fit a screen, it only names the `rare` ones.
     """
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # the terminal's encoding may lack a symbol of the user's claim
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a symbol of the user's claim
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if _HELP.intersection(sys.argv[1:]):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cem_jax
-from cem_jax import noise
+from cem_jax import noise, threads
 from cem_jax.api import make_plans
 from cem_jax.engine.protocols import Patience
 from cem_jax.engine.scheduler import Scheduler
@@ -110,3 +110,9 @@ def test_every_order_and_space_gets_a_turn_early(work):
     scheduler = Scheduler(plan.families(plan.orders, np.random.default_rng(0), Patience(0)), False)
     tried = {trial.space.name for _ in range(50) for trial in scheduler.next(8, work)}
     assert {f"{kind} n={n}" for kind in ("graphs", "trees") for n in range(5, 19)} <= tried
+
+
+def test_a_shared_out_task_s_own_error_is_raised():
+    assert threads.share_out([lambda k=k: k * k for k in range(5)], 2) == [0, 1, 4, 9, 16]
+    with pytest.raises(IndexError, match="empty list"):
+        threads.share_out([list().pop], 2)

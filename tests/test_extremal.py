@@ -152,6 +152,12 @@ def test_a_descent_and_a_climb_end_at_the_moore_bound(capsys):
     assert nx.is_isomorphic(largest.graph, nx.petersen_graph()) and "nan" not in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("constraints", ["n >= 12; girth >= 5", "not (n < 12 or girth < 5)"])
+def test_the_race_keeps_a_limit_on_the_order_however_it_is_spelt(constraints):
+    result = search(minimize="n", subject_to=f"{CUBIC}; {constraints}", generations=20)
+    assert result.n == 12 and result.reason == "it found a witness" and nx.girth(result.graph) >= 5
+
+
 def test_any_constraints_can_descend():
     result = search(minimize="n", subject_to="edges >= 7; is_bipartite", generations=5)
     assert result.found and result.n == 6

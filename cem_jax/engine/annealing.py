@@ -196,12 +196,14 @@ class Annealing(Walk):
             tables, positions, keys = own
             state, step = _enter(positions, np.uint8, np.float64), 0
             with contextlib.suppress(clock.Expired), np.errstate(all="ignore"):
-                while _goes_on(step, steps) and not (step and hurry and state.best.max() >= goal):
+                while step < steps and clock.allows(step > 0):
                     own = (tables, state.words, keys)
                     tried, batches, uniform = devices.run(ask, (space.encoding,), own, (np.int32(step),))
                     scores = self._score.on_host(batches, devices)
                     state = tell(state, np.asarray(tried), scores, np.asarray(uniform), step, goal)
                     step += 1
+                    if hurry and state.best.max() >= goal:
+                        break
             return _leave(state), np.full(len(keys), step)
 
         evaluations = count * _move(models, keys, walk, together)
@@ -214,11 +216,8 @@ class Annealing(Walk):
     ) -> Spent:
         """In calls short enough to read the clock between them. Where they part changes nothing."""
         static = (models[0].space.encoding, self._score.peers)
-        which, count, where = (
-            np.int32(self._score.peers.index(self._score)),
-            len(models[0]),
-            backend.fastest(),
-        )
+        which = np.int32(self._score.peers.index(self._score))
+        count, where = len(models[0]), backend.fastest()
         if where.wide:
             steps = int(np.clip(ACCELERATOR.work / (count * cost), TURNS.least_steps, ACCELERATOR.steps))
             step_work = TURNS.longest / steps  # all its models take about as long as a CPU's longest turn
@@ -231,12 +230,10 @@ class Annealing(Walk):
             tables, positions, keys = devices.padded(own)
             positions, step = positions.in_32_bits(), 0
             with contextlib.suppress(clock.Expired):
-                while _goes_on(step, steps):
+                while step < steps and clock.allows(step > 0):
                     stop = min(steps, step + self._steps_a_call)
-                    arguments = (
-                        (tables, positions, keys),
-                        (np.array([step, stop], np.int32), np.float32(goal), which),
-                    )
+                    span = np.array([step, stop], np.int32)
+                    arguments = (tables, positions, keys), (span, np.float32(goal), which)
                     program = devices.program(fused_steps, static, *arguments)
                     start = time.perf_counter()
                     positions = jax.block_until_ready(program(*arguments))
@@ -248,14 +245,9 @@ class Annealing(Walk):
         return Spent(taken * count, taken * step_work)
 
 
-def _goes_on(step: int, steps: int) -> bool:
-    """The first step may use the clock's grace, so that even the briefest search scores something."""
-    return step < steps and not (clock.expired() if step else clock.overdue())
-
-
 def _move(models: list[Walkers], keys: np.ndarray, walk: Callable[[tuple], Any], together: int) -> np.ndarray:
     """Walks the models in groups, and gives the steps that each took."""
-    positions, taken = hosts.in_groups(walk, (*pack(models, _MEMORY), keys), together)
+    positions, taken = hosts.in_groups(walk, (*pack(models), keys), together)
     for space in dict.fromkeys(walkers.space for walkers in models):
         # One call for all the words of a space, since a call costs more than the words do.
         chosen = [model for model, walkers in enumerate(models) if walkers.space is space]

@@ -28,6 +28,11 @@ class Finding:
     effort: Effort
 
 
+def _rounding(score: float) -> float:
+    """How far the search's score for a graph may lie from the check's."""
+    return TURNS.tie_width * (1 + abs(score))
+
+
 class Archive:
     def __init__(self, plan: Plan, settings: Settings):
         self._plan, self._wanted = plan, settings.witnesses
@@ -70,10 +75,8 @@ class Archive:
 
     def _add_if_best(self, witness: Finding) -> bool:
         """The threshold stays above the best value, so that the search goes on as it would for one graph."""
-        own, best = (
-            self._checked_score(witness),
-            max(map(self._checked_score, self._rivals), default=-math.inf),
-        )
+        own = self._checked_score(witness)
+        best = max(map(self._checked_score, self._rivals), default=-math.inf)
         tied = own == best or (math.isclose(own, best, rel_tol=_TIED) and bool(own % 1 or best % 1))
         if own > best and not tied:
             self._rivals, self._classes, tied = [], IsomorphismClasses(), True
@@ -89,11 +92,7 @@ class Archive:
         if not (self._plan.scale.open_ended and 0 < len(self._rivals) < self._wanted):
             return None
         best = self._checked_score(self._rivals[-1])
-        return (
-            math.nextafter(best - 1, best)
-            if self._plan.scale.whole
-            else best - TURNS.tie_width * (1 + abs(best))
-        )
+        return math.nextafter(best - 1, best) if self._plan.scale.whole else best - _rounding(best)
 
     def holds(self, matrix: np.ndarray) -> bool:
         """Whether a graph like this one is among several that were collected."""
@@ -105,7 +104,5 @@ class Archive:
     def _raise_threshold(self, witness: Finding) -> None:
         """Just above the witness. Its own score may be higher by rounding, and must not pass again."""
         checked = self._checked_score(witness)
-        rounded = (
-            witness.score if witness.score <= checked + TURNS.tie_width * (1 + abs(checked)) else checked
-        )
+        rounded = witness.score if witness.score <= checked + _rounding(checked) else checked
         self.threshold = max(self.threshold, math.nextafter(max(checked, rounded), math.inf))

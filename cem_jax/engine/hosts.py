@@ -56,9 +56,8 @@ def gather(value: T) -> list[T]:
     if jax.process_count() == 1:
         return [value]
     message = np.frombuffer(pickle.dumps(value), np.uint8)
-    size = (
-        1 << int(_gather_array(np.array([len(message)], np.int32)).max()).bit_length()
-    )  # few sizes, so few programs
+    longest = int(_gather_array(np.array([len(message)], np.int32)).max())
+    size = 1 << longest.bit_length()  # few sizes, so few programs
     return [pickle.loads(row.tobytes()) for row in _gather_array(np.pad(message, (0, size - len(message))))]
 
 

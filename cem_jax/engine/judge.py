@@ -17,6 +17,7 @@ from cem_jax.engine.tuning import TURNS
 _REMEMBERED = 10_000  # graphs that have been checked
 _TINY = 1e-7  # a threshold this small is "anything above equality"
 _MISFIT = Verdict(None, None, "no graph of a permitted order was found")
+_UNFINISHED = Verdict(None, None, "undecided: the search ended before its check did; verify can finish it")
 
 
 class NearMiss(NamedTuple):
@@ -62,11 +63,8 @@ class Judge:
             if self._shrinks and score >= threshold and len(matrix) in orders:
                 smaller = hosts.from_leader(lambda: self._plan.shrink(matrix, orders, threshold))
                 if len(smaller) < len(matrix) and (verdict := self.check(smaller, orders)).found:
-                    return (
-                        smaller,
-                        verdict,
-                        {"space": space.structure(word)["space"], "shrunk_from": len(matrix)},
-                    )
+                    structure = {"space": space.structure(word)["space"], "shrunk_from": len(matrix)}
+                    return smaller, verdict, structure
             verdict = self.check(matrix, orders)
         except clock.Expired:
             self._consider(candidate)
@@ -97,15 +95,10 @@ class Judge:
             space, _ = self._plan.plain(orders)[0]
             self._consider(Candidate(-math.inf, space, space.sample(np.random.default_rng(0), 1)[:, 0]))
         assert self.best
+        matrix = self.best.matrix
+        if len(matrix) not in orders:
+            return self.best, _MISFIT
         try:
-            matrix = self.best.matrix
-            verdict = (
-                hosts.from_leader(lambda: judge_fully(self._plan, matrix))
-                if len(matrix) in orders
-                else _MISFIT
-            )
+            return self.best, hosts.from_leader(lambda: judge_fully(self._plan, matrix))
         except clock.Expired:
-            verdict = Verdict(
-                None, None, "undecided: the search ended before its check did; verify can finish it"
-            )
-        return self.best, verdict
+            return self.best, _UNFINISHED

@@ -15,7 +15,7 @@ from cem_jax.settings import Settings
 
 
 def _patience(plan: Plan, settings: Settings) -> Patience:
-    """A search that is sure to last has none."""
+    """How long to step before compiling. A search that is sure to last compiles at once."""
     if plan.scale.open_ended or not settings.stop_on_find:
         return Patience(0)
     if not plan.scale.comparable:
@@ -28,7 +28,7 @@ class Local(Method):
     def __init__(self, plan: Plan, settings: Settings, seed: int):
         self._plan, self._models, self._seed = plan, settings.model_count, seed
         self.families = plan.families(plan.orders, np.random.default_rng(seed), _patience(plan, settings))
-        self.scheduler = Scheduler(self.families, plan.scale.comparable)
+        self._scheduler = Scheduler(self.families, plan.scale.comparable)
         self._walked: list[tuple[Trial, Walkers]] = []
         self._hurried = 0
 
@@ -37,9 +37,9 @@ class Local(Method):
         self._remembered = saved
 
     def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
-        self.take_stock(threshold)
-        work = float(np.clip(TURNS.growth * self.scheduler.work, TURNS.shortest, TURNS.longest))
-        trials = self.scheduler.next(self._models, work)
+        self._take_stock(threshold)
+        work = float(np.clip(TURNS.growth * self._scheduler.work, TURNS.shortest, TURNS.longest))
+        trials = self._scheduler.next(self._models, work)
         if not trials:
             return None
         visits: Counter[Trial] = Counter()
@@ -51,23 +51,24 @@ class Local(Method):
 
         models, walk = [walkers for _, walkers in self._walked], trials[0].family.walk
         goal, hurry = threshold if stop else math.inf, self._hurried < TURNS.hurried
-        spent = walk.step(models, self.keys(len(models)), work, goal, hurry)
+        keys = self.rng.integers(2**32, size=(len(models), 2), dtype=np.uint32)
+        spent = walk.step(models, keys, work, goal, hurry)
         for trial, evaluations in zip(trials, spent.evaluations.tolist()):
             trial.evaluations += evaluations
-        self.scheduler.charge(work, spent.work.tolist())
+        self._scheduler.charge(work, spent.work.tolist())
         if spent.sped_up:
-            self.scheduler.retry(walk)
+            self._scheduler.retry(walk)
 
         scores = np.array([walkers.positions.best for walkers in models])
         self._hurried += bool(scores.max() >= goal)
         words = [walkers.positions.best_words for walkers in models]
         spaces = [trial.space for trial in trials]
-        found = candidates(spaces, words, scores, threshold, self.scheduler.turns)
+        found = candidates(spaces, words, scores, threshold, self._scheduler.turns)
         bests = np.pad(scores.max(1), (0, self._models - len(models)), constant_values=-np.inf)
         return Turn(1, int(spent.evaluations.sum()), bests, found, walked=list(zip(spaces, words, scores)))
 
-    def take_stock(self, threshold: float) -> None:
-        """Of the last turn, now that its candidates have been checked.
+    def _take_stock(self, threshold: float) -> None:
+        """Notes the last turn's best words and restarts walkers, now that its candidates have been checked.
 
         A word that still reaches the threshold has failed its check or has been collected. One that meets
         a bound with equality seldom leads anywhere. Neither may lead its space, or draw walkers to itself.
@@ -81,19 +82,12 @@ class Local(Method):
             walkers.restart(spent, tight, self.rng, functools.partial(self._fresh, trial))
         self._walked = []
 
-    def keys(self, count: int) -> np.ndarray:
-        return self.rng.integers(2**32, size=(count, 2), dtype=np.uint32)
-
     def _new_walkers(self, trial: Trial) -> Walkers:
         walkers = trial.family.walk.init(trial.space, self.rng)
         words, length = walkers.positions.words, trial.space.length
-        # Checkpoints may hold words with padding.
-        known = (
-            self._remembered.get(trial.space.name, words[:0, 0])[:length]
-            if trial.word is None
-            else trial.word
-        )
-        if not trial.walkers and len(known) == length:
+        known = self._remembered.get(trial.space.name) if trial.word is None else trial.word
+        if not trial.walkers and known is not None and len(known) >= length:
+            known = known[:length]  # a checkpoint may hold words with padding
             words[:, :: RESTARTS.from_known] = known[:, None]
         else:
             self._mix_in_starts(trial, words)
@@ -113,5 +107,5 @@ class Local(Method):
 
     def save(self) -> dict[str, np.ndarray]:
         """The best words of the leading spaces, by name. The scheduler quickly finds its way again."""
-        leaders = sorted(self.scheduler.trials, key=lambda trial: -trial.best)[: SCHEDULING.remembered]
+        leaders = sorted(self._scheduler.trials, key=lambda trial: -trial.best)[: SCHEDULING.remembered]
         return self._remembered | {t.space.name: t.word for t in reversed(leaders) if t.word is not None}

@@ -47,13 +47,11 @@ class Method(Protocol):
 
 
 class Spent(NamedTuple):
-    """By each model in one turn of a walk, [M]."""
+    """What each model spent in one turn of a walk, [M]."""
 
     evaluations: np.ndarray
     work: np.ndarray
-    sped_up: bool = (
-        False  # whether the walk has just become far quicker, so that its earlier turns say little
-    )
+    sped_up: bool = False  # whether the walk has just become far quicker, so that earlier turns say little
 
 
 @dataclass

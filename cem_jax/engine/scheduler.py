@@ -32,9 +32,7 @@ class Trial:
     evaluations: int = 0
     best: float = -math.inf
     word: np.ndarray | None = None
-    relaxed_at: float = (
-        -math.inf
-    )  # the best score when its graph was last handed to spaces with less symmetry
+    relaxed_at: float = -math.inf  # `best`, when its graph last went on to spaces with less symmetry
     walkers: list[Walkers] = field(default_factory=list)  # of each model that has been here in one turn
 
     @property
@@ -93,10 +91,8 @@ class _Queue:
             newcomer.number = len(self.trials)
             self.trials.append(newcomer)
             self._ranked.append(newcomer)
-            self._handicaps, self._spent = (
-                np.append(self._handicaps, len(self._ranked)),
-                np.append(self._spent, 0),
-            )
+            self._handicaps = np.append(self._handicaps, len(self._ranked))
+            self._spent = np.append(self._spent, 0)
         elif not self._ranked:
             return None
         index = -1 if newcomer else int(np.argmin((self._spent + work) * self._handicaps))
@@ -166,17 +162,15 @@ class Scheduler:
         queue = _Queue(family, trials, family.share, self._now)
         self._queues.append(queue)
         if first.relaxed():
-            self._queues.append(
-                _Queue(family, _near_misses(queue), SCHEDULING.relaxed * family.share, self._now)
-            )
+            share = SCHEDULING.relaxed * family.share
+            self._queues.append(_Queue(family, _near_misses(queue), share, self._now))
 
 
 def _near_misses(queue: _Queue) -> Iterator[Trial | None]:
     """Trials that start from the best graphs of the leading ones, in spaces with less symmetry."""
     while True:
-        leaders = sorted(queue.trials, key=lambda trial: -trial.best)[
-            : int(SCHEDULING.leaders * len(queue.trials))
-        ]
+        ranked = sorted(queue.trials, key=lambda trial: -trial.best)
+        leaders = ranked[: int(SCHEDULING.leaders * len(ranked))]
         trial = next((trial for trial in leaders if trial.best > trial.relaxed_at), None)
         if trial is None or trial.word is None:
             yield None

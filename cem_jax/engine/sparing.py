@@ -57,7 +57,7 @@ class _Turn:
     def __init__(self, walk: Sparing, models: list[Walkers], keys: np.ndarray, goal: float):
         self._score, self._known, self._guide, self._goal = walk.score, walk.known, walk.guide, goal
         self._encoding, self._keys, self._rng = models[0].space.encoding, keys, np.random.default_rng(keys[0])
-        self._tables, self._positions = pack(models, _MEMORY)
+        self._tables, self._positions = pack(models)
         self._orders = np.array([walkers.space.order for walkers in models])
         self._best, (self._scale, self._idle) = self._positions.best[:, 0], self._positions.memory[..., 0].T
         self._accepted = self._positions.words[..., 0].copy()  # each one's last accepted word,
@@ -66,11 +66,9 @@ class _Turn:
         self._guided = bool(self._guide and self._guide.helps(self._encoding.size))
 
     def take(self, hurry: bool) -> tuple[Positions, np.ndarray]:
-        """The first step may use the clock's grace, so that even the briefest search scores something."""
         with contextlib.suppress(clock.Expired):
             for step in range(1 + SPARING.steps):
-                found = hurry and self._best.max() >= self._goal
-                if (found or clock.expired()) if step else clock.overdue():
+                if not clock.allows(step > 0) or (step and hurry and self._best.max() >= self._goal):
                     break
                 self._step(step)
             if self._guide:

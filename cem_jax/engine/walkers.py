@@ -77,14 +77,13 @@ class Walkers:
             words[:, anew], memory[:, anew] = fresh(len(anew)), 0
 
 
-def pack(models: list[Walkers], memory: int) -> tuple[Any, Positions]:
-    """The tables and the positions of all models, with a leading model axis and one length of word.
-
-    The memory is padded to this many rows.
-    """
+def pack(models: list[Walkers]) -> tuple[Any, Positions]:
+    """The tables and the positions of all models, with a leading model axis and one length of word."""
     capacity = max(walkers.space.capacity for walkers in models)
-    lengths = (capacity, capacity, len(models[0]), memory)
-    padded = [Positions(*map(pad, walkers.positions, lengths)) for walkers in models]
+    padded = [
+        Positions(pad(words, capacity), pad(best_words, capacity), best, memory)
+        for words, best_words, best, memory in (walkers.positions for walkers in models)
+    ]
     return stack([walkers.space.tables(capacity) for walkers in models]), stack(padded)
 
 

@@ -14,11 +14,10 @@ from cem_jax import clock, limits
 from cem_jax.exhaustive.arithmetic import TINY, Arithmetic, Ends
 from cem_jax.folds import namespace
 from cem_jax.invariants import aggregates
+from cem_jax.invariants.expressions import roots
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import substitute
 from cem_jax.notation.records import Call, Expression, Pattern
-
-_CLOSED = (*vocabulary.BINDERS, *vocabulary.DERIVED, "for_all")
 
 
 class Enclosures:
@@ -95,9 +94,10 @@ class Enclosures:
             return total if over == "vertex" else Ends(total.low / 2, total.high / 2, False, x.unsigned)
         # A term with a negative number under a root is left out.
         surely = possibly = weights > 0
-        for radicand, always in _radicands(term):
+        for radicand, exponent in roots(term):
             surely = surely & (self(radicand).low >= 0)
-            possibly = possibly & ~(self(radicand).high < 0) if always else possibly
+            if exponent is None or isinstance(exponent, Fraction):  # any other exponent may be whole
+                possibly = possibly & ~(self(radicand).high < 0)
         if how == "max":
             low, high = aggregates.greatest(surely, x.low), aggregates.greatest(possibly, x.high)
         else:
@@ -141,16 +141,3 @@ class Enclosures:
             case, inside = self(substitute(condition, index, Fraction(k))), (first <= k) & (k <= last)
             surely, possibly = surely & (~inside | (case.low == 1)), possibly & ~(inside & (case.high == 0))
         return self._arithmetic.truth(surely, possibly)
-
-
-def _radicands(term: Expression) -> list[tuple[Expression, bool]]:
-    """What the term may take a root of, and whether it surely does."""
-    if not isinstance(term, Call) or term.name in _CLOSED:
-        return []
-    inner = [radicand for argument in term.args for radicand in _radicands(argument)]
-    match term:
-        case Call("sqrt", (radicand,)):
-            return [*inner, (radicand, True)]
-        case Call("**", (base, exponent)) if not (isinstance(exponent, Fraction) and exponent % 1 == 0):
-            return [*inner, (base, isinstance(exponent, Fraction))]
-    return inner

@@ -15,7 +15,7 @@ from cem_jax.checks.intervals import Undecided, Undefined
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
 from cem_jax.notation.records import Call, Expression, GraphProblem, Pattern
-from cem_jax.scores.conditions import MIRRORED, as_constraint
+from cem_jax.scores.conditions import ARITHMETIC, MIRRORED, conjuncts
 
 _NAMES = """
     edges min_degree max_degree diameter girth clique_number chromatic_number components
@@ -31,21 +31,6 @@ _PREDICATES = {
     "is_hamiltonian": ["connected", "biconnected"],
 }
 _REGULAR = expand(Call("is_regular"))
-_ON_NUMBERS = {
-    "n",
-    "pi",
-    "+",
-    "-",
-    "*",
-    "/",
-    "%",
-    "**",
-    "neg",
-    "min",
-    "max",
-    *vocabulary.FUNCTIONS,
-    *vocabulary.LOGIC,
-}
 
 
 @dataclass
@@ -65,7 +50,7 @@ def restrictions(problem: GraphProblem, n: int) -> Restrictions:
     properties = {"connected"} if problem.graphs.connected or problem.graphs.kind == "trees" else set()
     properties |= {"bipartite"} if problem.graphs.kind == "bipartite" else set()
     most["edges"] = n - 1 if problem.graphs.kind == "trees" else math.comb(n, 2)
-    for condition in (part for stated in problem.constraints for part in _conjuncts(as_constraint(stated))):
+    for condition in conjuncts(problem.constraints):
         if _of_the_order(condition, n) == (0, 0):
             return Restrictions(n)
         properties.update(_PREDICATES.get(condition.name, ()))
@@ -101,13 +86,6 @@ def restrictions(problem: GraphProblem, n: int) -> Restrictions:
     return Restrictions(n, properties, edges, range(low, high + 1))
 
 
-def _conjuncts(condition: Expression) -> list[Call]:
-    assert isinstance(condition, Call)
-    if condition.name == "and":
-        return [inner for part in condition.args for inner in _conjuncts(part)]
-    return [condition]
-
-
 def _limits(condition: Call, n: int) -> list[tuple[Expression, int, int]]:
     """For a side that is compared with a number: its least and greatest value, if it is a whole number."""
     if condition.name not in vocabulary.COMPARISONS or condition.name == "!=":
@@ -124,7 +102,7 @@ def _limits(condition: Call, n: int) -> list[tuple[Expression, int, int]]:
 def _of_the_order(formula: Expression, n: int) -> tuple[Fraction, Fraction] | None:
     """Encloses a formula that depends on nothing else."""
     for part in vocabulary.parts(formula):
-        if isinstance(part, Pattern) or (isinstance(part, Call) and part.name not in _ON_NUMBERS):
+        if isinstance(part, Pattern) or (isinstance(part, Call) and part.name not in {"n", *ARITHMETIC}):
             return None
     try:
         return Evaluation(Graph(np.zeros((n, n))))(formula)

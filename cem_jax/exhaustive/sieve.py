@@ -30,6 +30,7 @@ from cem_jax.notation.definitions import expand
 from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem
 from cem_jax.programs import Devices
 from cem_jax.rows import from_bits
+from cem_jax.scores.formulas import compiles
 from cem_jax.scores.margins import FAILS_AT_EQUALITY
 
 BELOW_ZERO = -math.ulp(0)
@@ -69,13 +70,6 @@ def _formulas(problem: GraphProblem) -> _Formulas:
     return _Formulas(constraints, gaps, subject.operator == "!=")
 
 
-def _compiles(*formulas: Expression) -> bool:
-    parts = [part for formula in formulas for part in vocabulary.parts(formula)]
-    return all(invariant.name in COMPILED for invariant in vocabulary.invariants_in(*formulas)) and not any(
-        isinstance(part, Call) and part.name in (*vocabulary.DERIVED, "for_all") for part in parts
-    )
-
-
 def _compiled_ceilings(formulas: _Formulas, size: int, codes: Any, order: Any) -> Any:
     """`codes` are [bytes, B]: the six bits of each character of graph6."""
     characters, shifts = bit_places(size)
@@ -104,8 +98,8 @@ class Sieve:
         # To leave a formula out only raises the ceilings.
         self._quick = replace(
             self._formulas,
-            constraints=tuple(filter(_compiles, constraints)),
-            gaps=gaps if gaps and _compiles(*gaps[0]) else (),
+            constraints=tuple(limit for limit in constraints if compiles([limit], COMPILED)),
+            gaps=gaps if gaps and compiles(gaps[0], COMPILED) else (),
         )
         self._compiled_sizes: set[int] = set()
 
@@ -150,16 +144,10 @@ class Sieve:
         graphs = HostGraphs(from_bits(batch.matrices()), orders, connected=self._connected and in_class)
         alive = np.flatnonzero(graphs.unreached() == 0) if self._connected else np.arange(len(batch))
         graphs, ceilings = graphs.take(alive), np.full(len(batch), -np.inf)
-        for formula in (
-            *sorted(self._formulas.constraints, key=lambda limit: bool(vocabulary.own_in(limit))),
-            None,
-        ):
-            if not len(alive):
-                break
-            enclose = Enclosures(Measured(graphs))
-            if formula is None:
-                ceilings[alive] = replace(self._formulas, constraints=()).ceilings(enclose)
-            else:
-                kept = np.broadcast_to(enclose(formula).high != 0, alive.shape)
+        for limit in sorted(self._formulas.constraints, key=lambda limit: bool(vocabulary.own_in(limit))):
+            if len(alive):
+                kept = np.broadcast_to(Enclosures(Measured(graphs))(limit).high != 0, alive.shape)
                 graphs, alive = graphs.take(kept), alive[kept]
+        if len(alive):
+            ceilings[alive] = replace(self._formulas, constraints=()).ceilings(Enclosures(Measured(graphs)))
         return ceilings

@@ -17,10 +17,8 @@ from cem_jax.notation.records import GraphProblem
 
 LISTED = 20  # graphs that attain the best value or meet a bound with equality, unless more are wanted
 _COUNTED = 100  # counterexamples, after which the rest of the order is left
-UNDECIDED = 1000  # that are listed
-_SAME_MARGIN = (
-    1e-9  # relative; a graph that could come only so much closer to refuting a claim is not checked
-)
+_UNDECIDED = 1000  # that are listed
+_SAME_MARGIN = 1e-9  # relative; a graph that could come only so much closer to a find is not checked
 
 
 class Entry(NamedTuple):
@@ -105,8 +103,8 @@ class Tally:
     def _doubt(self, entry: Entry) -> None:
         """Of too many, it keeps those that a better graph would be the last to settle."""
         self._undecided.append(entry)
-        if len(self._undecided) > 2 * UNDECIDED:
-            self._undecided = sorted(self._undecided, key=_highest, reverse=True)[:UNDECIDED]
+        if len(self._undecided) > 2 * _UNDECIDED:
+            self._undecided = sorted(self._undecided, key=_highest, reverse=True)[:_UNDECIDED]
 
     def report(self) -> OrderReport:
         doubts = self._undecided
@@ -125,14 +123,14 @@ class Tally:
             best=leader.graph6 if leader else "",
             witnesses=[entry.graph6 for entry in witnesses[: self._most]],
             more=len(witnesses) > self._most if witnesses else len(self._equal) > LISTED,
-            undecided=[entry.graph6 for entry in doubts[:UNDECIDED]],
+            undecided=[entry.graph6 for entry in doubts[:_UNDECIDED]],
         )
 
     def save(self) -> tuple[int, list[str]] | None:
         """The count, and the graphs from which `add` rebuilds the rest. None if some have been dropped."""
         entries = [*self.witnesses, *self._equal, *filter(None, [self._closest]), *self._undecided]
         graphs = list(dict.fromkeys(entry.graph6 for entry in entries))
-        return (self.examined, graphs) if len(self._undecided) < UNDECIDED else None
+        return (self.examined, graphs) if len(self._undecided) < _UNDECIDED else None
 
 
 def _middle(entry: Entry) -> Fraction | float:

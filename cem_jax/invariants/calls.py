@@ -69,7 +69,7 @@ class Caller:
 
     def _pay(self, matrices: Sequence[np.ndarray]) -> list[Outcome]:
         outcomes: list[Outcome] = []
-        while (left := matrices[len(outcomes) :]) and not (clock.expired() if outcomes else clock.overdue()):
+        while (left := matrices[len(outcomes) :]) and clock.allows(bool(outcomes)):
             served, seconds = self._spread(left) or self._alone(left[0])
             weight = max(1 - _MEMORY ** len(served), len(served) / (self._calls + len(served)))
             self.seconds += weight * (seconds / len(served) - self.seconds)

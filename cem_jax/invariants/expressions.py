@@ -140,15 +140,11 @@ class Evaluator:
 
     def negative_roots(self, term: Expression) -> list[Array]:
         """For each root in the term, where it is taken of a negative number. An extreme leaves those out."""
-        if not isinstance(term, Call) or term.name in _CLOSED:
-            return []
-        inner = [negative for argument in term.args for negative in self.negative_roots(argument)]
-        match term:
-            case Call("sqrt", (radicand,)):
-                return [*inner, self._settled(radicand) < 0]
-            case Call("**", (base, exponent)) if not (isinstance(exponent, Fraction) and exponent % 1 == 0):
-                return [*inner, (self._settled(base) < 0) & (self._snapped(exponent) % 1 > 0)]
-        return inner
+        negatives = []
+        for radicand, exponent in roots(term):
+            negative = self._settled(radicand) < 0
+            negatives.append(negative if exponent is None else negative & (self._snapped(exponent) % 1 > 0))
+        return negatives
 
     def _operation(self, call: Call) -> Array:
         xp = self.xp
@@ -242,6 +238,19 @@ class Evaluator:
     def _rounding(self, expression: Expression, rounding: float) -> float:
         """Whatever the arithmetic, an invariant that is not whole comes with an error of its own."""
         return rounding if _exact_inputs(expression) else max(rounding, self.measures.rounding)
+
+
+def roots(term: Expression) -> list[tuple[Expression, Expression | None]]:
+    """What a term may take a root of, each with the exponent of its power, or None under `sqrt`."""
+    if not isinstance(term, Call) or term.name in _CLOSED:
+        return []
+    inner = [root for argument in term.args for root in roots(argument)]
+    match term:
+        case Call("sqrt", (radicand,)):
+            return [*inner, (radicand, None)]
+        case Call("**", (base, exponent)) if not (isinstance(exponent, Fraction) and exponent % 1 == 0):
+            return [*inner, (base, exponent)]
+    return inner
 
 
 def _gap(left: Expression, right: Expression, value: Evaluator) -> Array:

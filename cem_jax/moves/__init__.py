@@ -7,7 +7,9 @@ that may add more sees to it that they fit.
 
 from enum import IntEnum
 
-ROOM, SPARE = 256, 6
+from cem_jax.rows import WORDS
+
+ROOM, SPARE = 64 * WORDS, 6
 
 
 class Move(IntEnum):

@@ -15,7 +15,7 @@ from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem, Pattern
 from cem_jax.options import PlanOptions
 from cem_jax.plans.choices import imposed, imposed_on_sides
-from cem_jax.scores.conditions import CLIQUE_NUMBER, GIRTH, as_constraint, linear
+from cem_jax.scores.conditions import CLIQUE_NUMBER, GIRTH, conjuncts, linear
 from cem_jax.settings import Settings
 
 _ORDER, _EDGES, _COMPONENTS = Call("n"), Call("edges"), Call("components")
@@ -26,7 +26,7 @@ _EDGES_IN: dict[Expression, int] = {_EDGES: 1, Call("vertex_sum", (Call("d"),)):
 
 @dataclass
 class Extremal:
-    """A limit of 0 is none."""
+    """An extremal problem in the terms of the race. A limit of 0 means that there is none."""
 
     direction: int  # as in `order_direction`; 0 for the most edges
     value: Callable[[int], float]  # of the objective, from the order or else the edges
@@ -82,6 +82,18 @@ def order_direction(problem: GraphProblem) -> int:
     return (1 if slope * problem.sign > 0 else -1) if term == _ORDER and slope else 0
 
 
+def permitted(orders: range, problem: GraphProblem) -> range:
+    """Those of the orders that plain constraints on n allow."""
+    low, high = orders[0], orders[-1]
+    for condition in _limits(problem):
+        match condition:
+            case Call(">=", (Call("n"), Fraction() as limit)):
+                low = max(low, math.ceil(limit))
+            case Call("<=", (Call("n"), Fraction() as limit)):
+                high = min(high, math.floor(limit))
+    return range(low, high + 1)
+
+
 def reaching_target(orders: range, problem: GraphProblem) -> range:
     """Those of the orders at which an objective of the order alone reaches its target."""
     slope, _, offset = _objective(problem)
@@ -98,8 +110,7 @@ def recognise(problem: GraphProblem) -> Extremal | None:
     known = Extremal(
         direction, lambda x: float(slope * x + offset), graphs.kind == "bipartite", graphs.connected
     )
-    stated = [limit for constraint in problem.constraints for limit in _one_sided(as_constraint(constraint))]
-    others = {limit for limit in stated if not _take(known, limit)}
+    others = {limit for limit in _limits(problem) if not _take(known, limit)}
     if others & _REGULAR and Call("<=", (_LEAST, Fraction(known.least))) in others:
         known.most = min(known.most or known.least, known.least)
     if others & _REGULAR and Call(">=", (_MOST, Fraction(known.most))) in others:
@@ -110,24 +121,24 @@ def recognise(problem: GraphProblem) -> Extremal | None:
 
 
 def _objective(problem: GraphProblem) -> tuple[Fraction, Expression, Fraction]:
-    """(a, x, b), where it is a x + b."""
+    """(a, x, b) such that the objective is a x + b. For a claim or a function, all are 0."""
     if isinstance(problem.subject, Comparison | Function):
         return Fraction(0), Fraction(0), Fraction(0)
     return linear(expand(problem.subject))
 
 
-def _one_sided(condition: Expression) -> Iterator[Expression]:
-    match condition:
-        case Call("and", parts):
-            yield from (limit for part in parts for limit in _one_sided(part))
-        case Call("==", (_, Fraction() as limit) as sides) if limit.denominator == 1:
-            yield from (Call("<=", sides), Call(">=", sides))
-        case _:
-            yield condition
+def _limits(problem: GraphProblem) -> Iterator[Call]:
+    """The parts of the constraints, with `x == 3` given as `x <= 3` and `x >= 3`."""
+    for condition in conjuncts(problem.constraints):
+        match condition:
+            case Call("==", (_, Fraction() as limit) as sides) if limit.denominator == 1:
+                yield from (Call("<=", sides), Call(">=", sides))
+            case _:
+                yield condition
 
 
 def _take(known: Extremal, condition: Expression) -> bool:
-    """Notes it, if the race can keep it."""
+    """Whether the race can keep to this condition. If so, it is noted in `known`."""
     match condition:
         case Call("is_bipartite"):
             known.bipartite = True
@@ -151,7 +162,7 @@ def _take_upper(known: Extremal, term: Expression, limit: int) -> bool:
     elif term == _COMPONENTS and limit == 1:
         known.connected = True
     else:
-        return term == _ORDER  # the plan's orders see to it
+        return term == _ORDER  # `permitted` sees to it
     return True
 
 

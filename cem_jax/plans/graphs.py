@@ -3,7 +3,6 @@
 import functools
 import math
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -15,15 +14,14 @@ from cem_jax.checks.sides import sides_in_words
 from cem_jax.engine.plan import ANY_SCORE, Plan, Scale
 from cem_jax.errors import InputError
 from cem_jax.functions import Function
-from cem_jax.notation.records import Call, Comparison, GraphProblem
+from cem_jax.notation.records import Comparison, GraphProblem
 from cem_jax.options import PlanOptions
 from cem_jax.plans.choices import FREE
-from cem_jax.plans.extremal import Extremal, order_direction, reaching_target, recognise
+from cem_jax.plans.extremal import Extremal, order_direction, permitted, reaching_target, recognise
 from cem_jax.plans.graph_spaces import GraphSpaces
 from cem_jax.plans.host_spaces import HostSpaces
 from cem_jax.plans.slow import sparing
 from cem_jax.scores import slopes
-from cem_jax.scores.conditions import as_constraint
 from cem_jax.scores.formulas import FAILS_AT_EQUALITY, FormulaScore
 from cem_jax.scores.functions import JaxScore, PythonScore
 from cem_jax.scores.score import Score
@@ -41,36 +39,21 @@ def graph_plan(
     finds: Finds | None = None,
 ) -> Plan:
     """`siblings` are formulas on the same class, this one included, that share their compiled loops."""
-    subject, flat, score = problem.subject, False, None
     networks = getattr(options, "method", "cem") == "cem"  # as in `cross_entropy`, which takes no method
     extremal = None if networks or options.space in ("quotients", "templates") else recognise(problem)
-    if isinstance(subject, Function):
-        if options.n is None:
-            raise InputError("A function needs n, an order or a range of orders.")
-        if options.space == "templates":
-            raise InputError(
-                "Templates need a claim in text. Name your function in it, through `invariants`."
-            )
-        python = PythonScore(problem, subject)
-
-        @functools.cache
-        def score_at(order: int) -> Score:
-            return JaxScore(problem, subject, order) if subject.takes == "jax" else python
-
-        spaces = GraphSpaces(options, score_at, lambda size: None, quotients=False)
+    if isinstance(problem.subject, Function):
+        score, spaces = None, _function_spaces(problem, problem.subject, options)
     else:
-        lenient = problem.role != "claim" or options.n is not None
-        score = formula = FormulaScore(problem, siblings, lenient)
-        quotients, flat = score.quotients, score.flat
-        affords = (lambda size: None) if extremal else score.cost_at
-        spaces = GraphSpaces(options, lambda order: formula, affords, quotients)
-
-    scale, direction = _scale(problem, flat), order_direction(problem)
+        score = formula = FormulaScore(problem, siblings, lenient=problem.role != "claim" or bool(options.n))
+        affords = (lambda size: None) if extremal else formula.cost_at  # the race needs no batched score
+        spaces = GraphSpaces(options, lambda order: formula, affords, formula.quotients)
+    scale, direction = _scale(problem, flat=bool(score and score.flat)), order_direction(problem)
     _refuse_misfits(problem, options, scale, networks)
     plan = Plan(spaces.orders, spaces.families, spaces.plain, scale, functools.partial(check, problem))
     if extremal or direction or (options.n is None and spaces.free):
         reach = limits.ORDER if extremal or options.n else LARGEST
-        plan = replace(plan, orders=_permitted(plan.orders, problem, reach) or plan.orders)
+        if (orders := permitted(plan.orders, problem)) and orders[0] <= reach:
+            plan = replace(plan, orders=orders)
     if extremal:
         plan = _raced(plan, extremal, options)
     elif direction and options.n is None:  # no family goes higher
@@ -86,6 +69,20 @@ def graph_plan(
         asked = range(least if options.smallest else plan.orders[0], plan.orders.stop) if options.n else None
         plan = HostSpaces(score, options.space == "templates", finds or Finds(), asked).joining(plan)
     return plan if problem.graphs.directed else replace(plan, describe=functools.partial(_describe, problem))
+
+
+def _function_spaces(problem: GraphProblem, function: Function, options: PlanOptions) -> GraphSpaces:
+    if options.n is None:
+        raise InputError("A function needs n, an order or a range of orders.")
+    if options.space == "templates":
+        raise InputError("Templates need a claim in text. Name your function in it, through `invariants`.")
+    python = PythonScore(problem, function)
+
+    @functools.cache
+    def score_at(order: int) -> Score:
+        return JaxScore(problem, function, order) if function.takes == "jax" else python
+
+    return GraphSpaces(options, score_at, lambda size: None, quotients=False)
 
 
 def _refuse_misfits(problem: GraphProblem, options: PlanOptions, scale: Scale, networks: bool) -> None:
@@ -120,17 +117,6 @@ def _by_order(plan: Plan, problem: GraphProblem, direction: int) -> Plan:
         return range(found + 1, orders.stop) if direction > 0 else range(orders.start, found)
 
     return replace(plan, scale=replace(scale, threshold=ANY_SCORE / 2), onward=onward)
-
-
-def _permitted(orders: range, problem: GraphProblem, reach: int) -> range:
-    """Those of the orders that plain constraints on n allow, if the search can reach them."""
-    low, high = orders[0], orders[-1]
-    for constraint in problem.constraints:
-        match as_constraint(constraint):
-            case Call(">=" | "<=" | "==" as operator, (Call("n"), Fraction() as limit)):
-                low = low if operator == "<=" else max(low, math.ceil(limit))
-                high = high if operator == ">=" else min(high, math.floor(limit))
-    return range(low, high + 1) if low <= reach else orders
 
 
 def _scale(problem: GraphProblem, flat: bool) -> Scale:

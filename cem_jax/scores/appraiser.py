@@ -15,6 +15,7 @@ from cem_jax.notation.invariants import INVARIANTS
 from cem_jax.notation.parser import parse_comparison
 from cem_jax.notation.records import Call, Comparison, Expression
 from cem_jax.scores.appraisal import Appraisal, Appraiser
+from cem_jax.scores.conditions import ARITHMETIC
 from cem_jax.scores.formulas import FormulaScore
 
 _CLASSES = {"trees": "is_tree", "bipartite": "is_bipartite"}
@@ -98,7 +99,7 @@ def _terms(expression: Expression) -> Iterator[Expression]:
     """The invariants and aggregates that the arithmetic of a formula works on."""
     if isinstance(expression, Fraction):
         return
-    if isinstance(expression, Call) and _is_arithmetic(expression):
+    if isinstance(expression, Call) and expression.name in ARITHMETIC:
         yield from (term for argument in expression.args for term in _terms(argument))
     else:
         yield expression
@@ -107,11 +108,6 @@ def _terms(expression: Expression) -> Iterator[Expression]:
 def _grows(term: Expression) -> bool:
     """Whether it is a count or a sum, whose values are too many to be kinds."""
     return not isinstance(term, Call) or term.name in ("edges", "wiener", "vertex_sum", "edge_sum")
-
-
-def _is_arithmetic(call: Call) -> bool:
-    operators = ("+", "-", "*", "/", "**", "%", "neg", "pi", "and", "or", "not", *vocabulary.COMPARISONS)
-    return call.name in (*operators, *vocabulary.FUNCTIONS, *vocabulary.EXTREMES)
 
 
 def _smoothed(expression: Expression) -> Expression:

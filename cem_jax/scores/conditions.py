@@ -1,6 +1,7 @@
 """Rewrites a condition so that its margin and its slopes follow its meaning, and not its spelling."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 
 from cem_jax.invariants.expressions import COMPARE
@@ -11,6 +12,9 @@ from cem_jax.notation.patterns import parse_pattern
 from cem_jax.notation.records import Call, Comparison, Expression
 
 GIRTH, CLIQUE_NUMBER = Call("girth"), Call("clique_number")
+# The operations on numbers and truths, as against those that look at the graph.
+ARITHMETIC = {"pi", "+", "-", "*", "/", "%", "**", "neg", "and", "or", "not"}
+ARITHMETIC |= {*vocabulary.COMPARISONS, *vocabulary.FUNCTIONS, *vocabulary.EXTREMES}
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<=", "and": "or", "or": "and"}
 MIRRORED = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
@@ -31,8 +35,20 @@ def as_claim(comparison: Comparison) -> Call:
 
 
 def as_constraint(comparison: Comparison) -> Call:
-    """Likewise, and a limit on one quantity is restated in the form that has the best slope."""
+    """Like `as_claim`, and a limit on one quantity is restated in the form that has the best slope."""
     return _plain(expand(Call(comparison.operator, (comparison.left, comparison.right))), False, True)
+
+
+def conjuncts(constraints: Iterable[Comparison]) -> list[Call]:
+    """The restated constraints, split at every `and`. A graph meets them just if it meets all of these."""
+
+    def split(condition: Expression) -> list[Call]:
+        assert isinstance(condition, Call)
+        if condition.name != "and":
+            return [condition]
+        return [inner for part in condition.args for inner in split(part)]
+
+    return [part for constraint in constraints for part in split(as_constraint(constraint))]
 
 
 def _plain(condition: Expression, denied: bool, restate: bool) -> Call:

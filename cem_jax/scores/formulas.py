@@ -1,8 +1,8 @@
 """The score of a claim or an objective in the claim language: a claim's margin, or the objective's value."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -77,10 +77,7 @@ class FormulaScore(Score):
     @cached_property
     def batched(self) -> bool:
         """Whether all of it has a form in JAX."""
-        parts = (part for expression in self._expressions for part in vocabulary.parts(expression))
-        return all(invariant.name in BATCHED for invariant in self.invariants) and not any(
-            isinstance(part, Call) and part.name in _ONLY_ON_HOST for part in parts
-        )
+        return compiles(self._expressions, BATCHED)
 
     @cached_property
     def quotients(self) -> bool:
@@ -231,6 +228,19 @@ class FormulaScore(Score):
             return score
         target: Fraction = self.problem.sign * self.problem.target
         return reaching(score, float(target), SAFETY * value.error(self._scored))
+
+
+def compiles(formulas: Sequence[Expression], forms: Container[str]) -> bool:
+    """Whether JAX can work them out, given the invariants that have a form in it."""
+    parts = (part for formula in formulas for part in vocabulary.parts(formula))
+    if any(isinstance(part, Call) and part.name in _ONLY_ON_HOST for part in parts):
+        return False
+    return all(invariant.name in forms for invariant in vocabulary.invariants_in(*formulas))
+
+
+def limits_of(problem: GraphProblem, lenient: bool = True) -> FormulaScore:
+    """The class and the constraints alone. Its score is 0, except on a graph that should be connected."""
+    return FormulaScore(replace(problem, subject=Fraction(0), role="maximize", target=None), lenient=lenient)
 
 
 def _deciding(condition: Expression) -> Iterator[Call]:

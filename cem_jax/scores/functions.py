@@ -1,8 +1,7 @@
 """The score of a user's own function. One record serves one call of the library, so none is ever stale."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +18,7 @@ from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.calls import Caller
 from cem_jax.notation.records import GraphProblem
 from cem_jax.programs import Devices, fetch
-from cem_jax.scores.formulas import FormulaScore
+from cem_jax.scores.formulas import FormulaScore, limits_of
 from cem_jax.scores.score import WALL, Score, Scores, compress, reaching, told_apart
 
 _PYTHON_COST = 1e5  # nanoseconds
@@ -33,8 +32,7 @@ class _FunctionScore(Score):
 
     @cached_property
     def limits(self) -> FormulaScore:
-        """The class and the constraints alone. Its score is 0, except on a graph that should be connected."""
-        return FormulaScore(replace(self.problem, subject=Fraction(0), role="maximize", target=None))
+        return limits_of(self.problem)
 
     def _cost_of_limits(self, space: Any) -> float:
         return self.limits.cost_at(space.encoding.size) if self.problem.constraints else 0.0

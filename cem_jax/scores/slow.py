@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import expand
 from cem_jax.notation.records import Comparison, GraphProblem
 from cem_jax.rows import from_bits
-from cem_jax.scores.formulas import FormulaScore
+from cem_jax.scores.formulas import FormulaScore, limits_of
 from cem_jax.scores.functions import PythonScore
 from cem_jax.scores.score import Score, Scores, SlowScore
 
@@ -44,7 +43,7 @@ class _Paid(SlowScore):
 def slow_score(score: Score) -> _Paid | None:
     """None for a score that names neither a function in Python nor an NP-hard invariant."""
     if isinstance(score, PythonScore):
-        limits = _limits(score.problem, lenient=True)
+        limits = _cheap_limits(score.problem, lenient=True)
 
         def call(batch: HostGraphs) -> Scores:
             broken = Scores(np.zeros_like(batch.n), score.limits.violation(HostEvaluator(batch)))
@@ -61,17 +60,16 @@ def slow_score(score: Score) -> _Paid | None:
         value = HostEvaluator(batch)
         return Scores(score.conclusion(value), score.violation(value))
 
-    return _Paid(_limits(score.problem, score.lenient), callers, work_out)
+    return _Paid(_cheap_limits(score.problem, score.lenient), callers, work_out)
 
 
-def _limits(problem: GraphProblem, lenient: bool) -> FormulaScore:
+def _cheap_limits(problem: GraphProblem, lenient: bool) -> FormulaScore:
     def cheap(limit: Comparison) -> bool:
         invariants = vocabulary.invariants_in(*map(expand, (limit.left, limit.right)))
         return not vocabulary.own_in(limit) and not any(invariant.budgeted for invariant in invariants)
 
     kept = tuple(filter(cheap, problem.constraints))
-    bare = replace(problem, subject=Fraction(0), role="maximize", target=None, constraints=kept)
-    return FormulaScore(bare, lenient=lenient)
+    return limits_of(replace(problem, constraints=kept), lenient)
 
 
 def _callers(problem: GraphProblem) -> list[calls.Caller]:
