@@ -75,7 +75,7 @@ def compiling() -> Iterator[None]:
 
 
 def seconds() -> float:
-    """Of the running clock, compilation aside."""
+    """The time on the running clock, compilation aside."""
     clock = _current.get()
     return clock.seconds if clock else 0.0
 

@@ -14,6 +14,7 @@ import numpy as np
 from cem_jax.errors import InputError
 
 Number = float | Fraction  # a Fraction where the function returned an exact type
+NOT_IN_JAX = '\nIf it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
 _LARGEST = Fraction(2**1023)
 
 

@@ -56,7 +56,7 @@ class Progress:
         return waiting.showing(not self._quiet)
 
     def witness(self, witness: Result) -> None:
-        """One that does not end its search."""
+        """Announces a witness that does not end its search."""
         self.say(f"{witness.headline} (n={witness.n}, {witness.seconds:.2f} s)")
 
     def result(self, result: Result, file: Path | None = None) -> None:
@@ -68,7 +68,7 @@ class Progress:
             self.say(summary(results))
 
     def acknowledge(self) -> None:
-        """From a signal handler, which may have interrupted a write to the same stream."""
+        """Answers Ctrl-C from the signal handler, which may have interrupted a write to the stream."""
         with contextlib.suppress(RuntimeError, OSError):
             if not self._quiet:
                 print("\nStopping and saving. Ctrl-C again stops at once.", file=sys.stderr, flush=True)
@@ -183,7 +183,7 @@ class OrdersProgress(Progress):
 
 
 def order_row(result: Result) -> dict[str, str]:
-    """`graphs` counts the witnesses that were kept."""
+    """One order's row in the table of --each_n. `graphs` counts the witnesses that were kept."""
     proved = ""
     if result.order in (result.exhausted or ()):
         proved = "optimal" if proves_optimal(result.verdict) else "exhausted"

@@ -126,11 +126,7 @@ class Learning(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Learning):
-    models: int | None = option(
-        None,
-        number(1, limits.MODELS, whole=True),
-        "Independent models. Default: 8.",
-    )
+    models: int | None = option(None, number(1, limits.MODELS, whole=True), "Independent models. Default: 8.")
     method: str = option("hybrid", one_of(*PATIENCE), "hybrid, cem (the paper's) or local (no network).")
     generations: int | None = option(
         None, number(1, 2**31 - 1, whole=True), "The most generations for one problem and seed."

@@ -18,9 +18,12 @@ from cem_jax.checks.evaluation import Evaluation
 from cem_jax.checks.graph import Graph
 from cem_jax.checks.intervals import Undecided, Undefined
 from cem_jax.checks.rulings import decide
+from cem_jax.checks.verdict import Verdict
+from cem_jax.coverage import OrderReport
 from cem_jax.exhaustive import nauty, sieve
 from cem_jax.exhaustive.enclosures import Enclosures
 from cem_jax.exhaustive.measured import Measured
+from cem_jax.exhaustive.proofs import Proof
 from cem_jax.files.batches import Batch
 from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.host import HostGraphs, pack
@@ -152,6 +155,12 @@ def test_the_compiled_sieve_loses_no_counterexample(monkeypatch):
     spectra = (np.diag(a.sum(0)) - a for a in matrices(ATLAS[7]) if a.sum(0).max() <= 5)
     expected = sum(np.linalg.eigvalsh(matrix)[1] > 3 + 1e-9 for matrix in spectra)
     assert 0 < expected == len(result.witnesses) and result.exhausted == (7,)
+
+
+def test_an_order_with_a_witness_or_a_doubt_is_never_said_to_have_none():
+    done = [OrderReport(2), OrderReport(3, undecided=["BW"]), OrderReport(4, witnesses=["CR"])]
+    proof = Proof(parse_problem("claim", "spectral_radius >= sqrt(n - 1)"), range(2, 5), done)
+    assert proof.about_miss(Verdict(None, None, ""), qualifies=True).figures["proved"].endswith("of order 2")
 
 
 @needs_nauty

@@ -22,7 +22,7 @@ class Brood(NamedTuple):
 
 
 class Breeder:
-    """`number` picks its style. `work` is all that it has spent."""
+    """`number` picks the population's style from STYLES. `work` is all that it has spent."""
 
     def __init__(self, space: EvolvingSpace, appraiser: Appraiser, orders: range, number: int):
         self.number, self._space, self._appraiser, self._orders = number, space, appraiser, orders

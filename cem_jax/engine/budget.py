@@ -20,7 +20,7 @@ class Effort(NamedTuple):
 
 
 class Budget(NamedTuple):
-    """What is left."""
+    """What a search may still spend."""
 
     seconds: float
     generations: int

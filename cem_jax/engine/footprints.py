@@ -16,7 +16,7 @@ def weights(space: Space, learning: Learning) -> int:
 
 
 def _working_bytes(space: Space, learning: Learning, wide: bool) -> int:
-    """For one model's generation."""
+    """The memory that one model needs during a generation."""
     # Floats for each position: samples and their graphs, then activations or a user's observations.
     activations = space.encoding.symbols * space.capacity if learning.policy else sum(learning.hidden)
     floats = space.capacity * (12 * learning.batch_size + 4 * learning.elites * activations)

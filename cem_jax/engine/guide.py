@@ -26,12 +26,12 @@ def _surrogate() -> ModuleType:
 
 
 def _places(scores: np.ndarray) -> np.ndarray:
-    """In the order of the scores, and equal where those are equal but for rounding."""
+    """The rank of each score. Scores that differ only by rounding share one."""
     return np.searchsorted(np.sort(scores, None), scores - _ROUNDING * np.abs(scores)).astype(np.float32)
 
 
 def _alone(tree: Any) -> Any:
-    """As `Devices` takes it. The models share the weights, so to it they are one."""
+    """Adds a model axis of length 1. The models share the weights, so to `Devices` they are one."""
     return jax.tree.map(lambda leaf: leaf[None], tree)
 
 
@@ -61,7 +61,7 @@ class Guide:
         self._cost += max(SPARING.forgetting, count / self._calls) * (cost - self._cost)
 
     def learn_from(self, trails: list[Trail]) -> None:
-        """Those of one turn. The training waits until it is next asked."""
+        """Keeps the trails of one turn. It trains on them only when it is next asked for an estimate."""
         if not (new := [example for trail in trails for example in trail]):
             return
         if self._learner and self.helps(size := len(new[0][0])):

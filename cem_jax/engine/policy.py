@@ -147,7 +147,7 @@ def sample(policy: Any, weights: Any, uniforms: Array, randomness: Array, used: 
 
 
 def _entropy(logits: Array, words: Array) -> Array:
-    """Of each symbol of `words`, given its logits, [Q - 1, ...]."""
+    """The cross-entropy of each symbol of `words`, given its logits, [Q - 1, ...]."""
     normaliser = (
         jax.nn.softplus(logits[0]) if len(logits) == 1 else jnp.logaddexp(0, jax.nn.logsumexp(logits, 0))
     )

@@ -52,7 +52,7 @@ class Sparing(Walk):
 
 
 class _Turn:
-    """Arrays are [M, ...], with K moves for each model."""
+    """One turn of the sparing walkers. Arrays are [M, ...], with K moves for each model."""
 
     def __init__(self, walk: Sparing, models: list[Walkers], keys: np.ndarray, goal: float):
         self._score, self._known, self._guide, self._goal = walk.score, walk.known, walk.guide, goal
@@ -109,7 +109,7 @@ class _Turn:
     def _choose(
         self, graphs: np.ndarray, violation: np.ndarray, merit: np.ndarray
     ) -> tuple[np.ndarray, list[bytes]]:
-        """Of the moves that break the constraints least, the best that is new, or else the best; and keys."""
+        """Each model's move and its graph's key: the best new one that meets the constraints, if any."""
         ranked, waiting = np.lexsort((-merit, violation)), np.arange(len(graphs))
         chosen, keys = ranked[:, 0].copy(), dict[int, bytes]()
         for moves in ranked.T:

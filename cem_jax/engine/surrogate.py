@@ -13,7 +13,7 @@ from cem_jax.engine.tuning import GUIDING
 
 
 class Inputs(NamedTuple):
-    """Of K graphs for each model."""
+    """What the network reads of K graphs for each model."""
 
     features: Any  # [M, K, N, F] of each vertex
     neighbours: Any  # [M, K, N, N]: the matrix that averages over a vertex's neighbours

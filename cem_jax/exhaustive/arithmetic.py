@@ -24,7 +24,7 @@ class Ends(NamedTuple):
 
 
 class Arithmetic:
-    """Of ends. Each result is moved outward by 8 units of roundoff, unless it is known to be exact."""
+    """Operations on `Ends`. Each moves its result outward by 8 units of roundoff, unless that is exact."""
 
     def __init__(self, xp: Any):
         self.xp, self.dtype = xp, np.float64 if xp is np else np.float32
@@ -81,12 +81,10 @@ class Arithmetic:
         return reduce(self.xp.minimum, corners), reduce(self.xp.maximum, corners)
 
     def absolute(self, x: Ends) -> Ends:
+        if x.unsigned:
+            return x
         maximum = self.xp.maximum
-        return (
-            x
-            if x.unsigned
-            else Ends(maximum(maximum(x.low, -x.high), 0), maximum(x.high, -x.low), x.whole, True)
-        )
+        return Ends(maximum(maximum(x.low, -x.high), 0), maximum(x.high, -x.low), x.whole, True)
 
     def root(self, x: Ends) -> Ends:
         low, high = (self.xp.sqrt(self.xp.maximum(end, 0)) for end in x[:2])

@@ -21,7 +21,7 @@ from cem_jax.notation.records import Call, Expression, Pattern
 
 
 class Enclosures:
-    """Of the formulas on one batch. `measures` encloses its invariants; see measured.py."""
+    """Intervals that hold the formulas on one batch. `measures` encloses its invariants; see measured.py."""
 
     def __init__(self, measures: Any):
         self.measures, self._vertices = measures, measures.batch.vertices
@@ -67,9 +67,8 @@ class Enclosures:
             case "for_all", _:
                 return self._for_all(*args)
             case "/", (top, Fraction() as bottom) if bottom in (2, 4, 8) and self(top).whole:
-                return Ends(
-                    self(top).low / int(bottom), self(top).high / int(bottom), False, self(top).unsigned
-                )
+                x = self(top)  # halving a whole number is exact
+                return Ends(x.low / int(bottom), x.high / int(bottom), False, x.unsigned)
             case "**", (base, exponent):
                 return self._power(self(base), exponent)
         return arithmetic.apply(name, *map(self, args))

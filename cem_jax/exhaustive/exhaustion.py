@@ -40,7 +40,7 @@ Steps = Generator[None, None, None]  # work that pauses between turns
 
 
 def validate_exhaustion(options: SweepOptions, seeds: list[int]) -> None:
-    """Before anything is written."""
+    """Refuses what cannot be exhausted, before anything is written."""
     if len(seeds) > 1 or jax.process_count() > 1:
         raise InputError("--exhaustive draws nothing at random, and runs with one seed on one host.")
     options.orders(LARGEST if options.space == "trees" else limits.EXHAUSTED_ORDER)

@@ -41,7 +41,7 @@ _PADDING = 2  # vertices that a graph may be padded by, to share the program of 
 
 @dataclass(frozen=True)
 class _Formulas:
-    """Expanded. The margin is at most the largest of `gaps`, or the least if `any_gap`."""
+    """All are expanded. The margin is at most the largest of `gaps`, or the least if `any_gap`."""
 
     constraints: tuple[Expression, ...]
     gaps: tuple[tuple[Expression, Expression], ...]  # each the first less the second
@@ -104,7 +104,7 @@ class Sieve:
         self._compiled_sizes: set[int] = set()
 
     def possible_witnesses(self, batch: Batch) -> Iterator[int]:
-        """Their numbers, in a batch of any graphs."""
+        """The numbers of the graphs that may be witnesses. The batch need not lie in the class."""
         return self.contenders(batch, lambda: self._witness_bar, in_class=False)
 
     def contenders(self, batch: Batch, bar: Callable[[], float], in_class: bool) -> Iterator[int]:

@@ -116,7 +116,7 @@ class _ArcEvaluator(Evaluator):
         self._whole, self.listed = whole, listed
 
     def spread(self, values: Any) -> Any:
-        """From [], [B], [N, B], [N, 1, B] or [N, N, B]."""
+        """The value at each arc, of values whose shape is [], [B], [N, B], [N, 1, B] or [N, N, B]."""
         if np.ndim(values) == 0:
             return values
         graph, tail, head, _ = self.listed
@@ -138,9 +138,9 @@ class _ArcEvaluator(Evaluator):
         return values
 
     def _compute(self, expression: Call | Pattern) -> Any:
-        return (
-            super()._compute(expression) if _joins_ends(expression) else self.spread(self._whole(expression))
-        )
+        if _joins_ends(expression):
+            return super()._compute(expression)
+        return self.spread(self._whole(expression))
 
     def error(self, expression: Expression, rounding: float | None = None) -> Any:
         if _joins_ends(expression):

@@ -36,7 +36,7 @@ class Caller:
         self.labelled = False  # whether its value has been seen to depend on the numbering of the vertices
         self.seconds = 0.0  # of one call, lately
         self._known: dict[bytes, Outcome] = {}
-        self._calls = self._graphs = self._rounds = 0  # graphs count no probes; rounds are the workers'
+        self._calls = self._graphs = self._rounds = 0  # with probes, without them, and of the workers
         self._workers: workers.Workers | None = None
         self._may_spread = function.parallel is not False
         self._state: bytes | None = None
@@ -62,7 +62,7 @@ class Caller:
         return list(map(self._known.get, names))
 
     def _ignores_labels(self, matrix: np.ndarray, outcome: Outcome) -> bool:
-        """Tests that on a few of the graphs."""
+        """False if the function gives a renumbered copy another value. Only a few graphs are tried."""
         self._graphs += 1
         probes = [relabelled(matrix, self._graphs)] if _is_probed(self._graphs) else []
         return all(agree(outcome, other) for other in self._pay(probes))

@@ -25,7 +25,7 @@ def _by_series(*arrays: Any) -> bool:
 
 
 def log(x: Any) -> Any:
-    """Of positive numbers."""
+    """The natural logarithm of positive numbers."""
     if not _by_series(x):
         return namespace(x).log(x)
     return sum(_log2(x)) * math.log(2)
@@ -70,7 +70,7 @@ def _exp2_of_product(y: Array, short: Any, rest: Any) -> Array:
 
 
 def _two_to(exponent: Array) -> Array:
-    """From -126 to 127. `jnp.ldexp` would use the device's own power."""
+    """For exponents from -126 to 127. `jnp.ldexp` would use the device's own power."""
     return lax.bitcast_convert_type((exponent + 127) << 23, jnp.float32)
 
 

@@ -8,15 +8,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from cem_jax.folds import product, stored
-from cem_jax.invariants import (
-    bits,
-    connectivity,
-    distances,
-    independence,
-    matching,
-    spectra,
-    subgraphs,
-)
+from cem_jax.invariants import bits, connectivity, distances, independence, matching, spectra, subgraphs
 from cem_jax.invariants.batches import Graphs, Quotients
 from cem_jax.invariants.expressions import ROUNDING_32
 from cem_jax.invariants.forms import MATRICES, SHARED, SHORT_CYCLES, attaching

@@ -11,7 +11,7 @@ import numpy as np
 
 from cem_jax import clock
 from cem_jax.errors import InputError
-from cem_jax.functions import Function, Number, as_float, jax_on_host
+from cem_jax.functions import NOT_IN_JAX, Function, Number, as_float, jax_on_host
 from cem_jax.invariants.calls import Caller
 from cem_jax.notation.graph6 import to_graph6
 
@@ -36,10 +36,9 @@ def own_values(function: Function, graphs: np.ndarray, orders: np.ndarray, direc
         if isinstance(outcome, Exception):
             matrix = graph[:n, :n].astype(int)
             shown = matrix.tolist() if directed else to_graph6(matrix)
-            hint = '\nIf it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
             raise InputError(
                 f"Your function {function.name} raised {outcome!r}, on the graph {shown}\n"
-                "For a graph that should not count, return -inf." + hint * (function.takes == "jax")
+                "For a graph that should not count, return -inf." + NOT_IN_JAX * (function.takes == "jax")
             ) from outcome
         values.append(_as_float(outcome[0]) if outcome else np.nan)
     return values

@@ -3,19 +3,7 @@
 from cem_jax.kernels.graphs import reachable
 from cem_jax.kernels.sets import below, empty, get, put, single
 from cem_jax.moves import ROOM, SPARE, edits
-from cem_jax.moves.basics import (
-    Rows,
-    append,
-    attach,
-    chance,
-    draw,
-    join,
-    move,
-    part,
-    pick,
-    rank,
-    remove,
-)
+from cem_jax.moves.basics import Rows, append, attach, chance, draw, join, move, part, pick, rank, remove
 
 
 @move

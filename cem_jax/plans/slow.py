@@ -14,7 +14,7 @@ from cem_jax.scores.slow import slow_score
 
 
 def sparing(plan: Plan, sized: bool) -> Plan:
-    """Built-in invariants are timed on a sample only if the user has `sized` the graphs."""
+    """Built-in invariants can count as slow only if the user has `sized` the graphs by giving n."""
     return replace(plan, families=functools.partial(_families, plan, sized))
 
 

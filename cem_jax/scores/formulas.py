@@ -133,9 +133,8 @@ class FormulaScore(Score):
     def on_host(self, batches: Any, devices: Devices) -> Scores:
         measures = HostMeasures(batches, self.problem.graphs.directed, devices, self.lenient)
         with np.errstate(all="ignore"):
-            return Scores(
-                *(part.reshape(measures.models, -1) for part in self._score(HostEvaluator(measures)))
-            )
+            scores = self._score(HostEvaluator(measures))
+        return Scores(*(part.reshape(measures.models, -1) for part in scores))
 
     def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
         if not self.batched:
@@ -143,9 +142,8 @@ class FormulaScore(Score):
         batches, devices = sample()
         value: Any = HostEvaluator(HostMeasures(batches, self.problem.graphs.directed, devices))
         size = len(value.measures.vertices)
-        if not backend.fastest().wide and any(
-            prefers_kernel(invariant, size) for invariant in self.invariants
-        ):
+        kernels = any(prefers_kernel(invariant, size) for invariant in self.invariants)
+        if kernels and not backend.fastest().wide:
             return False
         stated = [self._scored] * self._is_claim + self._constraints
         gaps = [Call("-", part.args) for condition in stated for part in _deciding(condition)]
@@ -179,9 +177,9 @@ class FormulaScore(Score):
         return self._in_class(self._on_any_graph(value), value)
 
     def _in_class(self, scores: Scores, value: Evaluator) -> Scores:
-        return (
-            scores.connected(value.measures.unreached()) if self.problem.graphs.connected else scores
-        ).finite()
+        if self.problem.graphs.connected:
+            scores = scores.connected(value.measures.unreached())
+        return scores.finite()
 
     def _on_any_graph(self, value: Evaluator) -> Scores:
         score, violation = self._conclusion(value), self._violation(value)

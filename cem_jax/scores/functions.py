@@ -13,13 +13,16 @@ from cem_jax import clock
 from cem_jax.checks.rounding import RELATIVE_ERROR
 from cem_jax.errors import InputError
 from cem_jax.folds import namespace
-from cem_jax.functions import Function, as_float, jax_on_host
+from cem_jax.functions import NOT_IN_JAX, Function, as_float, jax_on_host
+from cem_jax.invariants.arcs import HostEvaluator
 from cem_jax.invariants.batches import Graphs
 from cem_jax.invariants.calls import Caller
+from cem_jax.invariants.host import HostGraphs
 from cem_jax.notation.records import GraphProblem
-from cem_jax.programs import Devices, fetch
+from cem_jax.programs import Devices
 from cem_jax.scores.formulas import FormulaScore, limits_of
 from cem_jax.scores.score import WALL, Score, Scores, compress, reaching, told_apart
+from cem_jax.scores.stepwise import called_back, host_graphs
 
 _PYTHON_COST = 1e5  # nanoseconds
 _ERROR_32 = 1e-5  # relative
@@ -60,37 +63,24 @@ class PythonScore(_FunctionScore):
         return False
 
     def __call__(self, batch: Graphs) -> Scores:
-        """For a user's own compiled loop, which has to call back."""
-
-        def on_host(adjacency: np.ndarray, order: np.ndarray, limits: Scores) -> np.ndarray:
-            models = jax.tree.map(lambda array: np.asarray(array)[None], (Graphs(adjacency, order), limits))  # type: ignore[arg-type]
-            return np.array(self._call(*models), np.float32)[:, 0]
-
-        shape = jax.ShapeDtypeStruct((2, batch.adjacency.shape[-1]), jnp.float32)
-        return Scores(
-            *jax.pure_callback(on_host, shape, *batch, self.limits(batch), vmap_method="sequential")
-        )
+        return called_back(self.of_graphs, batch, self.problem.graphs.directed, lenient=True)
 
     def on_host(self, batches: Graphs, devices: Devices) -> Scores:
-        return self._call(fetch(batches), self.limits.on_host(batches, devices))
+        scores = self.of_graphs(host_graphs(batches, self.problem.graphs.directed, lenient=True))
+        return Scores(*(part.reshape(len(batches.order), -1) for part in scores))
 
-    def _call(self, batches: Any, limits: Scores) -> Scores:
-        graphs = np.moveaxis(batches.adjacency, -1, 1)
-        return self.called(graphs, np.broadcast_to(batches.order[:, None], graphs.shape[:2]), limits)
-
-    def called(self, graphs: np.ndarray, orders: np.ndarray, limits: Scores) -> Scores:
-        """Of padded matrices, [..., N, N], given the scores of `limits`."""
-        admitted = limits.violation == 0
-        margins = np.where(admitted, -self.problem.sign * np.inf, np.nan)  # stays so if there is no time left
-        sizes = np.zeros_like(margins)
-        for place, sides in zip(zip(*admitted.nonzero()), self.caller(graphs[admitted], orders[admitted])):
-            if isinstance(sides, Exception):  # the check calls it again, and says what went wrong
-                margins[place] = np.nan
-            elif sides:
-                margins[place] = as_float(sides[0] - sum(sides[1:]))
-                sizes[place] = sum(abs(side) for side in sides if isinstance(side, float))
-        with np.errstate(all="ignore"):
-            return self._scores(margins, np.nan_to_num(sizes, posinf=0), limits, RELATIVE_ERROR)
+    @np.errstate(all="ignore")
+    def of_graphs(self, graphs: HostGraphs) -> Scores:
+        limits = Scores(np.zeros_like(graphs.n), self.limits.violation(HostEvaluator(graphs)))
+        admitted = np.flatnonzero(limits.violation == 0)
+        margins, sizes = np.full_like(graphs.n, np.nan), np.zeros_like(graphs.n)
+        for i, sides in zip(admitted, self.caller(graphs.adjacency[admitted], graphs.orders[admitted])):
+            if sides is None:  # there was no time left
+                margins[i] = -self.problem.sign * np.inf
+            elif not isinstance(sides, Exception):  # which the check will meet again, and report
+                margins[i] = as_float(sides[0] - sum(sides[1:]))
+                sizes[i] = sum(abs(side) for side in sides if isinstance(side, float))
+        return self._scores(margins, np.nan_to_num(sizes, posinf=0), limits, RELATIVE_ERROR)
 
     @cached_property
     def caller(self) -> Caller:
@@ -145,10 +135,8 @@ class JaxScore(_FunctionScore):
                 returned = jax.vmap(lambda matrix: self.function.function(matrix), -1)(adjacency)
         except Exception as error:
             first_line = str(error).partition("\n")[0]
-            raise InputError(
-                f"Your function {name} raised {type(error).__name__}: {first_line}\n"
-                'If it is not written in JAX, pass Function(f, takes="numpy") or takes="networkx".'
-            ) from error
+            message = f"Your function {name} raised {type(error).__name__}: {first_line}{NOT_IN_JAX}"
+            raise InputError(message) from error
         pair = self.problem.role == "claim" and isinstance(returned, tuple) and len(returned) == 2
         sides = list(returned) if pair else [returned]
         if any(

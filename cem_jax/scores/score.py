@@ -62,7 +62,7 @@ class Score(Protocol):
         """Rough nanoseconds for one graph of the space on a CPU core. Work is shared out by this."""
 
     def host_cost(self, space: Any) -> float:
-        """Likewise, what `on_host` takes beyond that."""
+        """The nanoseconds that `on_host` takes for one graph, beyond its `cost`."""
         return 0.0
 
 

@@ -43,13 +43,8 @@ class _Paid(SlowScore):
 def slow_score(score: Score) -> _Paid | None:
     """None for a score that names neither a function in Python nor an NP-hard invariant."""
     if isinstance(score, PythonScore):
-        limits = _cheap_limits(score.problem, lenient=True)
-
-        def call(batch: HostGraphs) -> Scores:
-            broken = Scores(np.zeros_like(batch.n), score.limits.violation(HostEvaluator(batch)))
-            return score.called(batch.adjacency, batch.orders, broken)
-
-        return _Paid(limits, [score.caller, *_callers(score.problem)], call)
+        callers = [score.caller, *_callers(score.problem)]
+        return _Paid(_cheap_limits(score.problem, lenient=True), callers, score.of_graphs)
     if not isinstance(score, FormulaScore):
         return None
     callers = _callers(score.problem)

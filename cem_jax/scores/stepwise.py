@@ -78,7 +78,7 @@ class HostMeasures:
     @cached_property
     def graphs(self) -> HostGraphs:
         assert isinstance(self._batches, Graphs)
-        return _host_graphs(self._batches, self.directed, self._lenient)
+        return host_graphs(self._batches, self.directed, self._lenient)
 
     def defect(self, predicate: Invariant) -> np.ndarray:
         return self.graphs.defect(predicate)
@@ -101,7 +101,8 @@ class HostMeasures:
         return np.moveaxis(values.reshape(*leading, self.models, -1), -2, 0)
 
 
-def _host_graphs(batches: Graphs, directed: bool, lenient: bool) -> HostGraphs:
+def host_graphs(batches: Graphs, directed: bool, lenient: bool) -> HostGraphs:
+    """The batch of one model, or those of all models end to end."""
     adjacency = np.moveaxis(np.asarray(batches.adjacency) != 0, -1, -3)
     rows, orders = from_bits(adjacency), np.repeat(np.asarray(batches.order), adjacency.shape[-3])
     return HostGraphs(rows.reshape(-1, *rows.shape[-2:]), orders, lenient=lenient, directed=directed)
@@ -114,7 +115,7 @@ def called_back(
 
     def on_host(adjacency: Any, order: Any) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return np.array(score(_host_graphs(Graphs(adjacency, order), directed, lenient)), np.float32)
+            return np.array(score(host_graphs(Graphs(adjacency, order), directed, lenient)), np.float32)
 
     shape = jax.ShapeDtypeStruct((2, batch.adjacency.shape[-1]), np.float32)
     return Scores(*jax.pure_callback(on_host, shape, *batch, vmap_method="sequential"))

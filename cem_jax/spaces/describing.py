@@ -29,7 +29,7 @@ def describe(matrix: np.ndarray) -> dict[str, Any]:
 
 
 def _description(matrix: np.ndarray) -> str:
-    """Nothing, unless it is much shorter than the graph."""
+    """The graph in words; empty unless they are much shorter than its list of edges."""
     cells = _cells(matrix != 0)
     lone = [v for v, *twins in cells if not twins and 0 < matrix[v].sum() <= 2]
     cells = [cell for cell in cells if cell[0] not in lone]
@@ -61,7 +61,7 @@ def _path(count: int) -> str:
 
 
 def _as_multipartite(joined: np.ndarray) -> str:
-    """With at least one part of several vertices."""
+    """The name of a complete multipartite graph that is not a clique; else empty."""
     sizes = part_sizes(joined)
     return multipartite_name(sizes) if sizes and sizes[-1] > 1 else ""
 

@@ -94,7 +94,7 @@ class OrbitSpace(Space):
         return [type(self)(self.encoding, group, self._side, racing=True) for group in groups]
 
     def adopt(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
-        """With a symmetry, only a graph that has it."""
+        """A space with a symmetry takes only a graph that has it. Any other resizes the graph."""
         if self._free and self._side:
             matrix = _onto_sides(matrix, self._side, self.order - self._side, rng)
         elif self._free:
