@@ -31,7 +31,7 @@ from cem_jax.options import SweepOptions
 from cem_jax.progress import Progress
 from cem_jax.recalling import own_values, recall
 from cem_jax.results import Key, Result, pack
-from cem_jax.survivors import order_reports, settled
+from cem_jax.survivors import order_of, order_reports, settled
 
 _CHECKPOINT_EVERY = 3.0  # seconds, or longer where that would take over a hundredth of the time
 
@@ -171,7 +171,7 @@ class Run:
             return Exhaustion(self._source, problem, orders, *arguments)
         search = Search(*arguments)
         if isinstance(problem, GraphProblem) and problem.role == "claim":
-            search.survey = Survey()
+            search.survey = Survey(order_of)
         return search
 
     def _run(self, task: Task, search: Search) -> list[Result]:

@@ -16,9 +16,16 @@ from cem_jax.engine.plan import ANY_SCORE, Plan
 from cem_jax.engine.survey import Survey
 from cem_jax.notation.graph6 import to_graph6
 from cem_jax.notation.records import GraphProblem
+from cem_jax.spaces.quotients import QuotientSpace
+from cem_jax.spaces.space import Space
 
 _CHECKS, _CHECKED_ORDER = 16, 32  # the smallest graphs that seem to meet the claim with equality are checked
 _LISTED_ORDER = 64  # beyond which only the margin shows equality
+
+
+def order_of(space: Space, word: np.ndarray) -> int:
+    """Without building the graph, which from a quotient may be large."""
+    return int(space.quotient(word)[1].sum()) if isinstance(space, QuotientSpace) else space.order
 
 
 def order_reports(problem: GraphProblem, survey: Survey, plan: Plan) -> tuple[OrderReport, ...]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +11,6 @@ import numpy as np
 
 from cem_jax.engine.plan import ANY_SCORE
 from cem_jax.engine.protocols import Turn
-from cem_jax.spaces.quotients import QuotientSpace
 from cem_jax.spaces.space import Decoder, HostSpace, Space
 
 _REMEMBERED = 10_000
@@ -40,13 +39,11 @@ def current() -> "Survey | None":
     return _current.get()
 
 
-def _order_of(space: Space, word: np.ndarray) -> int:
-    """Without building the graph, which from a quotient may be large."""
-    return int(space.quotient(word)[1].sum()) if isinstance(space, QuotientSpace) else space.order
-
-
 class Survey:
-    def __init__(self) -> None:
+    """`order_of` gives the order of a word's graph."""
+
+    def __init__(self, order_of: Callable[[Space, np.ndarray], int]):
+        self._order_of = order_of
         self.sightings: dict[int, Sighting] = {}  # by order
         self._kinds: dict[str, str] = {}
         self._noted: set[tuple[str, float]] = set()  # spaces, with scores
@@ -67,7 +64,7 @@ class Survey:
             if not isinstance(space, HostSpace) and (space.name, scores[best]) not in self._noted:
                 self._noted.add((space.name, scores[best]))
                 word = words[: space.length, best]
-                self.note(space, _order_of(space, word), float(scores[best]), word)
+                self.note(space, self._order_of(space, word), float(scores[best]), word)
         if len(self._noted) > _REMEMBERED:
             self._noted.clear()
 
