@@ -14,15 +14,14 @@ from cem_jax import clock, limits
 from cem_jax.exhaustive.arithmetic import TINY, Arithmetic, Ends
 from cem_jax.folds import namespace
 from cem_jax.invariants import aggregates
+from cem_jax.invariants.expressions import roots
 from cem_jax.notation import vocabulary
 from cem_jax.notation.definitions import substitute
 from cem_jax.notation.records import Call, Expression, Pattern
 
-_CLOSED = (*vocabulary.BINDERS, *vocabulary.DERIVED, "for_all")
-
 
 class Enclosures:
-    """Of the formulas on one batch. `measures` encloses its invariants; see measured.py."""
+    """Intervals that hold the formulas on one batch. `measures` encloses its invariants; see measured.py."""
 
     def __init__(self, measures: Any):
         self.measures, self._vertices = measures, measures.batch.vertices
@@ -68,9 +67,8 @@ class Enclosures:
             case "for_all", _:
                 return self._for_all(*args)
             case "/", (top, Fraction() as bottom) if bottom in (2, 4, 8) and self(top).whole:
-                return Ends(
-                    self(top).low / int(bottom), self(top).high / int(bottom), False, self(top).unsigned
-                )
+                x = self(top)  # halving a whole number is exact
+                return Ends(x.low / int(bottom), x.high / int(bottom), False, x.unsigned)
             case "**", (base, exponent):
                 return self._power(self(base), exponent)
         return arithmetic.apply(name, *map(self, args))
@@ -95,9 +93,10 @@ class Enclosures:
             return total if over == "vertex" else Ends(total.low / 2, total.high / 2, False, x.unsigned)
         # A term with a negative number under a root is left out.
         surely = possibly = weights > 0
-        for radicand, always in _radicands(term):
+        for radicand, exponent in roots(term):
             surely = surely & (self(radicand).low >= 0)
-            possibly = possibly & ~(self(radicand).high < 0) if always else possibly
+            if exponent is None or isinstance(exponent, Fraction):  # any other exponent may be whole
+                possibly = possibly & ~(self(radicand).high < 0)
         if how == "max":
             low, high = aggregates.greatest(surely, x.low), aggregates.greatest(possibly, x.high)
         else:
@@ -141,16 +140,3 @@ class Enclosures:
             case, inside = self(substitute(condition, index, Fraction(k))), (first <= k) & (k <= last)
             surely, possibly = surely & (~inside | (case.low == 1)), possibly & ~(inside & (case.high == 0))
         return self._arithmetic.truth(surely, possibly)
-
-
-def _radicands(term: Expression) -> list[tuple[Expression, bool]]:
-    """What the term may take a root of, and whether it surely does."""
-    if not isinstance(term, Call) or term.name in _CLOSED:
-        return []
-    inner = [radicand for argument in term.args for radicand in _radicands(argument)]
-    match term:
-        case Call("sqrt", (radicand,)):
-            return [*inner, (radicand, True)]
-        case Call("**", (base, exponent)) if not (isinstance(exponent, Fraction) and exponent % 1 == 0):
-            return [*inner, (base, isinstance(exponent, Fraction))]
-    return inner

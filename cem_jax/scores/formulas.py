@@ -1,8 +1,8 @@
 """The score of a claim or an objective in the claim language: a claim's margin, or the objective's value."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -77,10 +77,7 @@ class FormulaScore(Score):
     @cached_property
     def batched(self) -> bool:
         """Whether all of it has a form in JAX."""
-        parts = (part for expression in self._expressions for part in vocabulary.parts(expression))
-        return all(invariant.name in BATCHED for invariant in self.invariants) and not any(
-            isinstance(part, Call) and part.name in _ONLY_ON_HOST for part in parts
-        )
+        return compiles(self._expressions, BATCHED)
 
     @cached_property
     def quotients(self) -> bool:
@@ -136,9 +133,8 @@ class FormulaScore(Score):
     def on_host(self, batches: Any, devices: Devices) -> Scores:
         measures = HostMeasures(batches, self.problem.graphs.directed, devices, self.lenient)
         with np.errstate(all="ignore"):
-            return Scores(
-                *(part.reshape(measures.models, -1) for part in self._score(HostEvaluator(measures)))
-            )
+            scores = self._score(HostEvaluator(measures))
+        return Scores(*(part.reshape(measures.models, -1) for part in scores))
 
     def fuses(self, sample: Callable[[], tuple[Any, Devices]]) -> bool:
         if not self.batched:
@@ -146,9 +142,8 @@ class FormulaScore(Score):
         batches, devices = sample()
         value: Any = HostEvaluator(HostMeasures(batches, self.problem.graphs.directed, devices))
         size = len(value.measures.vertices)
-        if not backend.fastest().wide and any(
-            prefers_kernel(invariant, size) for invariant in self.invariants
-        ):
+        kernels = any(prefers_kernel(invariant, size) for invariant in self.invariants)
+        if kernels and not backend.fastest().wide:
             return False
         stated = [self._scored] * self._is_claim + self._constraints
         gaps = [Call("-", part.args) for condition in stated for part in _deciding(condition)]
@@ -182,9 +177,9 @@ class FormulaScore(Score):
         return self._in_class(self._on_any_graph(value), value)
 
     def _in_class(self, scores: Scores, value: Evaluator) -> Scores:
-        return (
-            scores.connected(value.measures.unreached()) if self.problem.graphs.connected else scores
-        ).finite()
+        if self.problem.graphs.connected:
+            scores = scores.connected(value.measures.unreached())
+        return scores.finite()
 
     def _on_any_graph(self, value: Evaluator) -> Scores:
         score, violation = self._conclusion(value), self._violation(value)
@@ -231,6 +226,19 @@ class FormulaScore(Score):
             return score
         target: Fraction = self.problem.sign * self.problem.target
         return reaching(score, float(target), SAFETY * value.error(self._scored))
+
+
+def compiles(formulas: Sequence[Expression], forms: Container[str]) -> bool:
+    """Whether JAX can work them out, given the invariants that have a form in it."""
+    parts = (part for formula in formulas for part in vocabulary.parts(formula))
+    if any(isinstance(part, Call) and part.name in _ONLY_ON_HOST for part in parts):
+        return False
+    return all(invariant.name in forms for invariant in vocabulary.invariants_in(*formulas))
+
+
+def limits_of(problem: GraphProblem, lenient: bool = True) -> FormulaScore:
+    """The class and the constraints alone. Its score is 0, except on a graph that should be connected."""
+    return FormulaScore(replace(problem, subject=Fraction(0), role="maximize", target=None), lenient=lenient)
 
 
 def _deciding(condition: Expression) -> Iterator[Call]:
