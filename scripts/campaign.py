@@ -1,6 +1,6 @@
 """The searches for results/: Ramsey bounds above the table, Laplacian bounds, and open conjectures.
 
-python scripts/campaign.py ramsey|smallest|open --time_limit=60 [--seed=0] [--only NAME ...]
+python scripts/campaign.py ramsey|match|smallest|open --time_limit=60 [--seed=0] [--only NAME ...]
 python scripts/campaign.py exhaust
 python scripts/campaign.py conjectures FILE.csv --time_limit=30
 
@@ -13,13 +13,14 @@ import csv
 import math
 import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
 import cem_jax
 from cem_jax import limits
 from cem_jax.files import storage
 from cem_jax.notation.bounds import bounds
-from cem_jax.notation.ramsey_records import records
+from cem_jax.notation.ramsey_records import Record, records
 
 RESULTS, RUNS = Path(__file__).parent.parent / "results", Path("runs/campaign")
 EXHAUSTED = "2-10"
@@ -50,19 +51,34 @@ def keep(kind: str, results: list[cem_jax.Result], command: str, sign: int = -1)
     storage.write_lines(RESULTS / f"{kind}.jsonl", [best[name] for name in sorted(best)])
 
 
-def ramsey(budget: dict, args: argparse.Namespace) -> None:
+def _cells(only: list[str] | None) -> Iterator[tuple[str, Record, int]]:
+    """The graphs of each row that is wanted, the row, and the order of our colouring or 0."""
     for record in records():
-        name, lines = ",".join(record.graphs), kept("ramsey")
-        if args.only and not {name, record.status, record.tier} & set(args.only):
-            continue
-        low = max(record.lower - 1, lines.get(f"ramsey:{name}", {"n": 0})["n"] + 1)
-        high = min(low + max(6, low // 4), (record.upper or math.inf) - 1, limits.RAMSEY_ORDER)
-        flags = {"graphs": name, "n": f"{low}-{high}", **budget}
+        name = ",".join(record.graphs)
+        if not only or {name, record.status, record.tier} & set(only):
+            yield name, record, kept("ramsey").get(f"ramsey:{name}", {"n": 0})["n"]
+
+
+def ramsey(budget: dict, args: argparse.Namespace) -> None:
+    """A climb begins below the best order, since the colourings there may be the ones that extend."""
+    for name, record, ours in _cells(args.only):
+        best = max(record.lower - 1, ours)
+        low, flags = round(args.start_at * best), dict(budget)
+        high = min(best + max(6, best // 4), (record.upper or math.inf) - 1, limits.RAMSEY_ORDER)
         if args.extend:
-            start = cem_jax.Result.from_json(lines[f"ramsey:{args.extend}"])
+            start = cem_jax.Result.from_json(kept("ramsey")[f"ramsey:{args.extend}"])
             flags["start"] = RUNS / f"{args.extend}-n{start.n}.txt"
             storage.write(flags["start"], start.text)
-        if low <= high:
+        flags = {"graphs": name, "n": f"{min(low, best + 1)}-{high}", **flags}
+        if best < high:
+            keep("ramsey", sweep(flags), f"ramsey {typed(flags)}", sign=1)
+
+
+def match(budget: dict, args: argparse.Namespace) -> None:
+    """The rows that no kept colouring reaches."""
+    for name, record, ours in _cells(args.only):
+        if ours < record.lower - 1:
+            flags = {"graphs": name, "n": record.lower - 1, **budget}
             keep("ramsey", sweep(flags), f"ramsey {typed(flags)}", sign=1)
 
 
@@ -109,7 +125,9 @@ def conjectures(budget: dict, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {own.__name__: own for own in (ramsey, smallest, exhaust, conjectures)} | {"open": open_bounds}
+    parts = {own.__name__: own for own in (ramsey, match, smallest, exhaust, conjectures)} | {
+        "open": open_bounds
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("file", nargs="?", type=Path, help="of conjectures, with a column `status`")
@@ -117,6 +135,7 @@ def main() -> None:
     parser.add_argument("--generations", type=int, help="likewise")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", help="graphs such as B4,B8; a status or tier; or bounds")
+    parser.add_argument("--start_at", type=float, default=0.92, help="a climb's first order / the best")
     parser.add_argument("--extend", help="the graphs of a kept colouring to start from, such as J4,K14")
     args = parser.parse_args()
     budget = {name: getattr(args, name) for name in ("seed", "time_limit", "generations")}

@@ -4,14 +4,15 @@ import functools
 import math
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from cem_jax.engine import hosts, repair
 from cem_jax.engine.plan import Plan
-from cem_jax.engine.protocols import Candidate, Turn
+from cem_jax.engine.protocols import LESSONS, Candidate, Turn, saved_under
 from cem_jax.engine.race_tuning import RACING, REPAIRING
 from cem_jax.engine.rounds import Rounds
 from cem_jax.engine.scouting import ColouringScout, Haul, entrant
@@ -25,7 +26,7 @@ from cem_jax.spaces.tied import TiedSpace
 def _near_misses(saved: dict[str, np.ndarray], colours: int) -> Iterator[np.ndarray]:
     """A checkpoint holds matrices, or words under the name of their order and cycle type."""
     for name, array in saved.items():
-        if array.ndim == 2:
+        if array.ndim == 2 and not name.startswith(LESSONS):
             yield array
         elif match := re.fullmatch(r"graphs n=(\d+)(?: symmetry ([\dx+]+))?", name):
             space = TiedSpace(cycles(parse_cycle_type(match[2] or "1"), int(match[1])), colours)
@@ -60,21 +61,30 @@ class Race(Rounds):
             space = replace(plain, start=fitting[number]) if number < len(fitting) else plain
             self._field.enter("plain", entrant(space), wary=number % 2 == 0)
         if "deriving" in self._due:
-            self._repair_starts(starts[: REPAIRING.sources])
+            self._repair_starts(starts[: REPAIRING.sources], saved_under(LESSONS, saved).values())
         if "scouting" in self._due:
             self._admit(self._scout.circulants())
 
-    def _repair_starts(self, starts: list[np.ndarray]) -> None:
+    def _repair_starts(self, starts: list[np.ndarray], roots: Iterable[np.ndarray]) -> None:
+        """The `roots` are witnesses of other orders, which an earlier race found."""
+
+        def add(*source: Any) -> None:
+            hosts.unless_expired(lambda: self._sources.add_start(*source))
+
+        for root in roots:
+            if not any(np.array_equal(root, start) for start in starts):
+                add(root, True, f"an earlier colouring of {len(root)} vertices")
         for number, start in enumerate(starts):
             smaller = len(start) < self._order and number < REPAIRING.checked_starts
             sound = smaller and hosts.from_leader(functools.partial(self._plan.check, start)).found
-            self._sources.add_start(start, sound)
+            add(start, sound, "the graph to start from")
         if derive := self._sources.next(self._seed):
             self._admit_repair(derive())
 
     def save(self) -> dict[str, np.ndarray]:
         best = [self._nearest.space.graph(self._nearest.word).astype(np.uint8)] if self._nearest else []
-        return {f"near miss {i}": matrix for i, matrix in enumerate(best + self._sources.nearest())}
+        misses = {f"near miss {i}": matrix for i, matrix in enumerate(best + self._sources.nearest())}
+        return misses | {f"{LESSONS}root {i}": matrix for i, matrix in enumerate(self._sources.roots())}
 
     def step(self, generations: int, threshold: float, stop: bool) -> Turn | None:
         if self._field.exhausted:
@@ -102,7 +112,11 @@ class Race(Rounds):
 
     def _admit_repair(self, derived: repair.Derived) -> None:
         if (new := derived.entrant) and self._rules.suits(new.length):
-            self._field.enter("repair", new, wary=not new.space.frozen)
+            # With random handicaps most repairs are short, and a few long enough for a hard one.
+            wary = not new.space.frozen or self._rng.random() < REPAIRING.wary
+            trial = self._field.enter("repair", new._replace(handicap=self._rng.random()), wary)
+            # Its first job is charged here too, or new repairs would take all the work from the old.
+            self._due["deriving"] += trial.slice / self._share("deriving")
 
     def _take(self, trial: Trial, report: Report | None) -> list[Candidate]:
         """A witness, or the nearest miss so far."""

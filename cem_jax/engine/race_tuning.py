@@ -6,7 +6,7 @@ from typing import ClassVar
 
 @dataclass(frozen=True)
 class Racing:
-    shares: ClassVar = {"symmetric": 0.55, "scouting": 0.35, "repair": 0.14, "deriving": 0.03, "plain": 0.02}
+    shares: ClassVar = {"symmetric": 0.55, "scouting": 0.35, "repair": 0.3, "deriving": 0.16, "plain": 0.02}
     collecting: float = 3  # the plain space's share once more witnesses are wanted,
     collectors: int = 8  # and its walkers for each model
     wary_from: int = 100  # orbits, from which a walker in a space of the catalogue is wary
@@ -37,6 +37,8 @@ class Handicaps:
     least_bits: float = 16  # counting no fewer than these
     best: float = 1  # the power of the clauses that its best word breaks
     best_of_a_repair: float = 2
+    most_faults: int = 50  # that count against a repair, and are assumed until its best is known,
+    most_bold_faults: int = 8  # or so many if its walker is bold
     life: float = 30  # for each walker that has given up there,
     most_lives: int = 8  # up to so many
     circulant: float = 0.025
@@ -74,11 +76,14 @@ class Repairing:
     sources: int = 100  # near misses that are kept
     saved: int = 8  # of them, in a checkpoint
     checked_starts: int = 4  # graphs to start from that are checked, so as to be extended as witnesses
-    missing_vertex: float = 15  # counts as so many copies
+    missing_vertex: float = 15  # counts as so many copies,
+    missing_from_a_root: float = 2  # or so many in a witness
+    root_unit: float = 8  # whose orbits have at least so many pairs, on average
     no_symmetry: float = 0.5  # the share of repairs that keep none
     factors: int = 6  # of the random element whose symmetry the others keep
     frozen: float = 0.5  # the share of extensions that leave the old edges as they are
     stepwise: float = 0.7  # and that add one orbit of vertices, and not all that are missing
+    wary: float = 0.25  # the share of the frozen ones whose walker is wary
     census: float = 2e7  # the work for finding which vertices to delete
     cost: float = 6e5
     cost_of_a_pair: float = 30

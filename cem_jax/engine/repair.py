@@ -2,12 +2,13 @@
 
 import functools
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from cem_jax.checks.symmetries import automorphisms
 from cem_jax.engine.race_tuning import REPAIRING
 from cem_jax.engine.scouting import Entrant, entrant
 from cem_jax.engine.trials import Trial
@@ -21,6 +22,7 @@ class _Source:
     space: TiedSpace
     word: np.ndarray
     copies: float  # roughly
+    root: bool  # whether it is a witness with much symmetry. Those extend furthest
     repairs: int = 0
 
 
@@ -36,20 +38,38 @@ class Sources:
         self._rules, self._order = rules, order
         self._sources: dict[object, _Source] = {}
 
-    def add_start(self, matrix: np.ndarray, sound: bool) -> None:
-        space = TiedSpace(no_symmetry(len(matrix)), self._rules.colours, origin="the graph to start from")
-        self._sources[space] = _Source(space, matrix[np.triu_indices(len(matrix), 1)], 0 if sound else 1)
+    def add_start(self, matrix: np.ndarray, sound: bool, origin: str) -> None:
+        images = automorphisms(matrix) if sound else []
+        symmetry = Symmetry("its automorphisms", np.array(images)) if images else no_symmetry(len(matrix))
+        space = TiedSpace(symmetry, self._rules.colours, start=matrix, origin=origin)
+        ties = space.ties()
+        root = sound and entrant(space, ties).unit >= REPAIRING.root_unit
+        self._sources[space] = _Source(space, space.first_word(ties), 0 if sound else 1, root)
 
     def add(self, trial: Trial) -> None:
         """Its best word, unless that is a near miss with no more freedom to be given."""
-        if trial.word is not None and (trial.unit > 1 or trial.space.frozen or not trial.best):
-            self._sources[trial] = _Source(trial.space, trial.word, trial.copies)
+        space = trial.space
+        if trial.word is None or (trial.best and trial.unit <= 1 and not space.frozen):
+            return
+        if trial.kind == "repair" and not trial.best:  # they are many and alike, so each replaces the last
+            last = self._sources.get(key := (space.origin, space.order))
+            self._sources[key] = _Source(space, trial.word, 0, False, last.repairs if last else 0)
+        else:
+            root = not trial.best and trial.unit >= REPAIRING.root_unit
+            self._sources[trial] = _Source(space, trial.word, trial.copies, root)
         if len(self._sources) > 2 * REPAIRING.sources:
             ranked = sorted(self._sources.items(), key=lambda item: self._distance(item[1]))
             self._sources = dict(ranked[: REPAIRING.sources])
 
     def nearest(self) -> list[np.ndarray]:
-        ranked = sorted(self._sources.values(), key=self._distance)[: REPAIRING.saved]
+        return self._matrices(self._sources.values())
+
+    def roots(self) -> list[np.ndarray]:
+        return self._matrices(source for source in self._sources.values() if source.root)
+
+    def _matrices(self, sources: Iterable[_Source]) -> list[np.ndarray]:
+        """Of the nearest few."""
+        ranked = sorted(sources, key=self._distance)[: REPAIRING.saved]
         return [source.space.matrix(source.word) for source in ranked]
 
     def next(self, seed: int) -> Callable[[], Derived] | None:
@@ -64,7 +84,8 @@ class Sources:
         """The copies that it may have at the wanted order."""
         n = source.space.order
         survival = max(0, 1 - self._rules.smallest / n) ** max(0, n - self._order)
-        return 1 + source.copies * survival + REPAIRING.missing_vertex * max(0, self._order - n)
+        vertex = REPAIRING.missing_from_a_root if source.root else REPAIRING.missing_vertex
+        return 1 + source.copies * survival + vertex * max(0, self._order - n)
 
     def _derive(self, source: _Source, rng: random.Random) -> Derived:
         old, order, work = source.space, self._order, REPAIRING.cost

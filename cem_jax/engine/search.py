@@ -87,7 +87,7 @@ class Search:
     @property
     def lessons(self) -> dict[str, np.ndarray]:
         """What the method has learnt that serves any order."""
-        saved = self._method.save() if self._method and not self.plan.method else self._saved
+        saved = self._method.save() if self._method else self._saved
         return {name: array for name, array in saved.items() if name.startswith(LESSONS)}
 
     def close(self) -> None:

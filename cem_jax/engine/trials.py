@@ -27,7 +27,7 @@ class Trial:
     space: TiedSpace
     length: int  # the orbits that are free to change
     unit: float  # the pairs in an orbit, on average
-    handicap: float  # that its symmetry earns it
+    handicap: float  # that its symmetry earns it, or that a repair draws
     wary: bool
     work: float = 0.0
     moves: int = 0
@@ -73,8 +73,10 @@ class Field:
         self.exhausted = False  # whether the plain space has been searched many times over
         self.reached = 0  # the largest order at which a colouring has been found
 
-    def enter(self, kind: str, new: Entrant, wary: bool = False) -> None:
-        self._queue(Trial(next(self._numbers), kind, new.space, new.length, new.unit, new.handicap, wary))
+    def enter(self, kind: str, new: Entrant, wary: bool = False) -> Trial:
+        trial = Trial(next(self._numbers), kind, new.space, new.length, new.unit, new.handicap, wary)
+        self._queue(trial)
+        return trial
 
     def next(self, kind: str) -> Trial | None:
         """It leaves the queue until its report is taken."""
@@ -164,7 +166,8 @@ class ColouringField(Field):
             faults = min(max(1, trial.best), BOLD.enough)
             handicap *= trial.handicap * bits**HANDICAPS.bits * faults**HANDICAPS.best
         elif trial.kind == "repair":  # one that has yet to begin goes first
-            handicap *= min(1 + trial.best, WARY.enough) ** HANDICAPS.best_of_a_repair * bool(trial.work)
+            faults = min(1 + trial.best, HANDICAPS.most_faults if trial.wary else HANDICAPS.most_bold_faults)
+            handicap *= trial.handicap * faults**HANDICAPS.best_of_a_repair * bool(trial.work)
         return (trial.work + trial.slice) * handicap
 
     def _walker(self, trial: Trial, ties: Ties, word: np.ndarray, seed: int) -> Walker:

@@ -15,8 +15,8 @@ from cem_jax.pool.walker import UNKNOWN, PoolWalker, Style
 Walker = PoolWalker | BookWalker
 
 BOLD = Style(wary=False, enough=3, kept=1, tenure=2, decay=12, gathered=8, room=6000)
-WARY = Style(wary=True, enough=2000, kept=64, tenure=2, decay=8, gathered=64, room=1500)
-_COUNTING = WARY._replace(enough=MOST_CLAUSES, kept=2048, gathered=2048, room=MOST_CLAUSES)
+WARY = Style(wary=True, enough=400, kept=32, tenure=2, decay=8, gathered=32, room=3000)
+_COUNTING = WARY._replace(enough=MOST_CLAUSES, kept=2048, gathered=2048, room=MOST_CLAUSES, counts=True)
 _LONGEST_FOR_A_CLIQUE, _LONGEST = 3e8, 3e6  # work for one search. A long cycle is found soon or not at all
 _FEWEST_LEAVES = 3  # of the largest book or K2_t, from which counting beats the pool
 

@@ -12,7 +12,7 @@ from cem_jax.pool.ties import Ties
 from cem_jax.pool.walking import SETTINGS, WALKER, walk
 
 UNKNOWN = 2**40  # the clauses that the best word breaks, until all have been found for some word
-_FIRST_HOLDERS, _HOLDERS = 2**14, 2**21  # places in the lists of all literals together: at first, and at most
+_FIRST_HOLDERS, _HOLDERS = 2**14, 2**22  # places in the lists of all literals together: at first, and at most
 _LEAST_ROOM = 16  # in each list
 _GROWTH = 4  # of a pool that is full
 _COST_OF_ROOM = 20_000
@@ -26,6 +26,7 @@ class Style(NamedTuple):
     tenure: int  # steps for which an orbit is tabu, at most
     decay: int  # all weights are halved once their mean has risen by so many sixteenths
     room: int  # clauses on one literal
+    counts: bool = False  # whether it only gathers copies, and so may fill the pool with them
 
 
 def _blank_board(
@@ -71,6 +72,8 @@ class PoolWalker:
         self._walker, self._tabu = np.zeros(1, WALKER), np.zeros(len(word), int)
         self._walker[list(SETTINGS)] = tuple(getattr(style, name) for name in SETTINGS)
         self._walker["best"] = UNKNOWN
+        if not style.counts:  # broken clauses cannot be forgotten, and they may all share a literal
+            self._walker["enough"] = min(style.enough, self._most_room // 2)
         self.best_word = self._pool.word.copy()
         others = backtracking.patterns if forbidden.general.any() else backtracking.cliques
         words = self._board.rows.shape[-1]
