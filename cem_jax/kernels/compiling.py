@@ -2,10 +2,11 @@
 
 import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from numba import types
 
 from cem_jax import clock, threads
+from cem_jax.kernels.linking import ForLinking
 from cem_jax.rows import WORDS
 
 Kernel = Callable[[np.ndarray, int, np.ndarray, np.ndarray, np.ndarray], None]
@@ -22,8 +24,13 @@ SETS, INTS, FLOATS = types.uint64[:, ::1], types.int64[::1], types.float64[::1]
 BATCH = types.uint64[:, :, ::1]
 _KERNEL = types.none(SETS, types.int64, SETS, INTS, FLOATS)
 
-# For a function that only compiled code calls. It needs no wrapper for Python, which is slow to compile.
-INNER: dict[str, Any] = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# For a function that only compiled code calls. It needs no wrapper for Python, nor machine code of its own.
+INNER: dict[str, Any] = {
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": ForLinking,
+}
 inner: Callable[[Any], Any] = numba.njit(**INNER)
 # For one that makes no array either, and is written into its callers.
 _INLINED: dict[str, Any] = INNER | {"_nrt": False, "forceinline": True}
@@ -51,8 +58,20 @@ def compiled(function: Callable[..., Any], signature: Any, allocates: bool = Tru
         return _dispatchers[function]
 
 
+@contextlib.contextmanager
+def _no_collections() -> Iterator[None]:
+    """Numba makes so many objects that looking for garbage among them would take a tenth of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def _compile(function: Callable[..., Any], signature: Any, allocates: bool) -> Any:
-    with clock.compiling():
+    with clock.compiling(), _no_collections():
         # Numba's cache goes by this name and by the function's own file, and would miss a change to another.
         function.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
         options: dict[str, Any] = {"error_model": "numpy", "nogil": True, "_nrt": allocates}
