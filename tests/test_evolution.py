@@ -13,7 +13,7 @@ from cem_jax.engine.population import _ranks
 from cem_jax.moves import Move
 from cem_jax.moves.breeding import Rules, breed
 from cem_jax.rows import pack, unpack
-from cem_jax.spaces import catalogue
+from cem_jax.spaces import catalogue, classical
 from cem_jax.spaces.describing import describe
 from cem_jax.spaces.evolving import CELLS, LARGEST
 from cem_jax.spaces.symmetry import cycle_types, with_sides
@@ -114,6 +114,33 @@ def test_the_named_graphs_are_what_they_are_called():
         own = known[f"the {name} graph"]
         assert (len(own), set(own.sum(1)), nx.girth(nx.from_numpy_array(own))) == (order, {degree}, girth)
     assert all((own == own.T).all() and not own.diagonal().any() for own in known.values())
+
+
+@pytest.mark.parametrize(
+    "family, k, graph",
+    [
+        ("complete bipartite", 4, nx.complete_bipartite_graph(4, 9)),
+        ("complete split", 3, nx.complete_multipartite_graph(1, 1, 1, 10)),
+        ("Turán", 3, nx.turan_graph(13, 4)),
+        ("windmill", 3, nx.windmill_graph(4, 4)),
+        ("power of a cycle", 4, nx.circulant_graph(13, [1, 2])),
+        ("pineapple", 5, nx.compose(nx.complete_graph(5), nx.star_graph(12))),
+        ("kite", 5, nx.lollipop_graph(5, 8)),
+        ("barbell", 6, nx.barbell_graph(4, 5)),
+        ("tadpole", 4, nx.tadpole_graph(5, 8)),
+        ("comet", 4, nx.compose(nx.star_graph(4), nx.path_graph(range(4, 13)))),
+        ("double comet", 4, nx.Graph([*nx.path_graph(11).edges, (1, 11), (9, 12)])),
+        ("spider", 3, nx.Graph([*nx.path_graph(9).edges, (4, 9), (9, 10), (10, 11), (11, 12)])),
+        ("k-ary tree", 3, nx.balanced_tree(3, 2)),
+    ],
+)
+def test_the_classical_families_are_what_they_are_called(family, k, graph):
+    assert nx.is_isomorphic(nx.from_numpy_array(classical.member(family, 13, k)), graph)
+
+
+def test_a_search_of_a_large_order_begins_with_the_classical_families():
+    result = cem_jax.search(maximize="edge_sum(abs(di - dj))", n=90, generations=1, quiet=True)
+    assert result.score == max(k * (90 - k) * (89 - k) for k in range(90))
 
 
 def test_old_finds_are_forgotten():

@@ -42,8 +42,19 @@ SHARES = Shares()
 
 
 class HostSpaces:
-    def __init__(self, score: FormulaScore, only_templates: bool, finds: Finds, orders: range | None):
-        self._appraiser = FormulaAppraiser(score, orders)
+    """With `one_answer`, the best graph of each order is all that is wanted, however soon it comes."""
+
+    def __init__(
+        self,
+        score: FormulaScore,
+        only_templates: bool,
+        finds: Finds,
+        orders: range | None,
+        one_answer: bool = False,
+    ):
+        self._appraiser, self._one_answer = FormulaAppraiser(score, orders), one_answer
+        trees = score.problem.graphs.kind == "trees"
+        self._listed = catalogue.COMPLETE_TREES if trees else catalogue.COMPLETE
         self._finds, self._only_templates, self._sized = finds, only_templates, orders is not None
         self._fuses, self._claim = score.batched, score.problem.role == "claim"
         sides = (side for limit in score.problem.constraints for side in (limit.left, limit.right))
@@ -68,23 +79,28 @@ class HostSpaces:
     ) -> list[Family]:
         if self._only_templates:
             return list(self._populations(orders, []))
+        lookup = Lookup(self._appraiser, orders)
+        complete = orders[-1] <= self._listed and not self._appraiser.own
+        if complete and self._one_answer:
+            return [Family((catalogue.small(range(n, n + 1)) for n in orders), None, lookup)]
         others = plan.families(orders, rng, patience)
         if orders.start > LARGEST:
             return others
         shelves = catalogue.shelves(self._finds.shelves, brief=self._appraiser.own)
-        lookup = Lookup(self._appraiser, orders)
+        # Those shelves have little or nothing of a large order.
+        large = orders[:1] if orders.start > catalogue.EVERY_ORDER and not self._appraiser.own else ()
         start = 0 if self._first or self._claim else SHARES.before_catalogue
-        turns = 0 if start else len(shelves)
+        turns = len(large) + (0 if start else len(shelves))
         host_waits, devices_wait = (0, SHARES.host_alone) if self._first else (SHARES.devices_alone, 0)
         host_share, device_share = 1 if self._first else SHARES.second, 1 if self._fuses else SHARES.second
         if others and isinstance(others[0].walk, Sparing):
             devices_wait, device_share = SHARES.before_sparing, 1
             if self._appraiser.own and self._sized:  # few of a population's graphs would have those orders
                 host_waits, host_share, devices_wait = SHARES.before_sparing, SHARES.second, 0
-        complete = orders[-1] <= catalogue.COMPLETE and not self._appraiser.own
         populations = () if complete else self._populations(orders, lookup.seen)
         return [
-            Family((make() for make in shelves), None, lookup, delay=start),
+            Family(map(catalogue.families, large), None, lookup),
+            Family((make() for make in shelves), None, lookup, delay=len(large) + start),
             *_postponed(populations, turns + host_waits, host_share),
             *_postponed(others, turns + devices_wait, device_share),
         ]

@@ -11,10 +11,12 @@ import numpy as np
 
 from cem_jax import limits
 from cem_jax.rows import pack, unpack
+from cem_jax.spaces import classical
 from cem_jax.spaces.space import HostSpace
 
-COMPLETE = 7  # the order up to which the atlas has every graph
-_SMALL_SHELVES = (range(2, 6), range(6, 7), range(7, 12))  # beyond the atlas, they have the trees
+COMPLETE, COMPLETE_TREES = 7, 11  # the orders up to which it has every graph, and every tree
+EVERY_ORDER = 16  # up to which it has paths, cycles and the like of each order
+_SMALL_SHELVES = (range(2, 6), range(6, 7), range(COMPLETE, COMPLETE_TREES + 1))
 _SMALL = 30  # vertices of the well-known graphs that are tried first
 _FINDS_A_SHELF, _SHELVES_OF_FINDS = 32, 16  # older finds are forgotten, so that time and memory stay flat
 
@@ -143,6 +145,11 @@ def large() -> Shelf:
     return _shelf(known for known in _well_known() if known.order > _SMALL)
 
 
+@functools.lru_cache(2)
+def families(order: int) -> Shelf:
+    return Shelf("classical families", classical.members(order))
+
+
 @functools.cache
 def of_order(order: int) -> list[tuple[str, np.ndarray]]:
     """The well-known graphs on so many vertices, with their names."""
@@ -166,7 +173,7 @@ def _matrix(graph: nx.Graph) -> np.ndarray:
 def _well_known() -> Iterator[_Known]:
     for name, (order, make) in _SPORADIC.items():
         yield _Known(f"the {name} graph", order, make)
-    for n in (*range(8, 17), 20, 24, 30, 40):
+    for n in (*range(COMPLETE + 1, EVERY_ORDER + 1), 20, 24, 30, 40):
         yield _Known(f"K{n}", n, nx.complete_graph, (n,))
         yield _Known(f"P{n}", n, nx.path_graph, (n,))
         yield _Known(f"C{n}", n, nx.cycle_graph, (n,))
