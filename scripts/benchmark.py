@@ -18,16 +18,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-import networkx as nx
-from benchmark_cases import FREE, INTRODUCTION, STEADY, TABLES
+from benchmark_cases import FREE, INTRODUCTION, PAGE, STEADY, TABLES, TITLES
 from measuring import ROOT, Setup, describe, header, machine, printed, row, run, success, write_section
-
-PAGE = ROOT / "docs/benchmarks.md"
-FILES = {
-    "petersen.g6": [nx.petersen_graph()],
-    "many.g6": [nx.gnp_random_graph(12, 0.4, seed) for seed in range(2000)],
-    "large.g6": [nx.connected_watts_strogatz_graph(600, 6, 0.2, seed=0)],
-}
 
 
 class Benchmarks:
@@ -172,18 +164,9 @@ class Benchmarks:
         header("`python -m experiments.`...", "Found", "n", "Score", "Search, s", "Process, s")
         for case in cases:
             process = run(case, self._setup)
-            first, *others = process.results
-            graph = ("", "") if others else (first["n"], f"{first['score']:.4g}")
-            times = f"{process.total('seconds'):.2f}", f"{process.seconds:.1f}"
-            row(f"`{case}`", f"{process.total('found')}/{len(process.results)}", *graph, *times)
-
-    def calls(self, cases: list[str]) -> None:
-        files = {name: b"".join(map(nx.to_graph6_bytes, graphs)) for name, graphs in FILES.items()}
-        header("Command or call", "Process, s")
-        for case in cases:
-            process = run(case, self._setup, files)
-            missed = not all(result["found"] for result in process.results)
-            row(f"`{case}`", f"{process.seconds:.1f}" + ", nothing found" * missed)
+            (result,) = process.results
+            outcome = "yes" if result["found"] else "no", result["n"], f"{result['score']:.4g}"
+            row(f"`{case}`", *outcome, f"{result['seconds']:.2f}", f"{process.seconds:.1f}")
 
     def invariants(self, cases: list[str]) -> None:
         print(run(cases[0], self._setup._replace(cores=1)).output, end="")
@@ -215,7 +198,7 @@ def main() -> None:
         rows = printed(functools.partial(getattr(Benchmarks(args), table.measure), table.cases))
         print(text := f"## {table.title}\n\n{table.text}\n{rows}\n{measured_on}\n", flush=True)
         if args.write:
-            write_section(PAGE, INTRODUCTION, [own.title for own in TABLES], text)
+            write_section(PAGE, INTRODUCTION, TITLES, text)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from measuring import ROOT
+
 
 class Table(NamedTuple):
     measure: str  # the function of benchmark.py that makes its rows
@@ -10,6 +12,8 @@ class Table(NamedTuple):
     cases: list[str]
 
 
+PAGE = ROOT / "docs/benchmarks.md"
+INTERFACES = "Every command and function"  # the section of interfaces.py
 INTRODUCTION = """# Benchmarks
 
 `python scripts/benchmark.py` writes this page from `scripts/benchmark_cases.py`. Every case runs in a process
@@ -21,7 +25,6 @@ Only "On a GPU" was measured on one, and nothing on a TPU. [The Ramsey table](ra
 
 INDEX = "--claim='adjacency_eigenvalue(1) + matching_number >= sqrt(n-1) + 1'"
 TRUE = "conjecture --claim='laplacian_eigenvalue(1) <= edge_max(di + dj)' --time_limit=15"
-NO_C4 = "conjecture --maximize=edges --subject_to='copies(C4) == 0'"
 FREE = "space='graphs', symmetry='none'"
 STEADY = (
     "laplacian --conj=41 --n=20 --space=graphs --symmetry=none --nostop_on_find --nopictures --time_limit=5"
@@ -187,40 +190,13 @@ TABLES = [
     ),
     Table(
         "commands",
-        "Whole commands",
-        '"Process" includes starting Python, compilation and the pictures. The 22 proved bounds are true.',
+        "Published counterexamples, at their own orders",
+        '"Process" includes starting Python, compilation and the pictures.',
         [
-            "laplacian --conj=proved --time_limit=0.5",
-            "laplacian --conj=15 --n=90",
             f"conjecture {INDEX} --n=19",
             f"conjecture {INDEX} --smallest --time_limit=20",
             "conjecture --claim='proximity + distance_eigenvalue(floor(2*diameter/3)) > 0' --space=trees --n=203"
             " --time_limit=120",
-            *(f"{NO_C4} --n={n} --target={edges}" for n, edges in {20: 46, 25: 63, 30: 85, 33: 96}.items()),
-            *(
-                f"{NO_C4} --subject_to='copies(K3) == 0' --n={n} --target={edges}"
-                for n, edges in {30: 76, 40: 120, 50: 175}.items()
-            ),
-            "conjecture --maximize='laplacian_eigenvalue(-2)' --subject_to='min_degree == 3; max_degree == 3'"
-            " --n=40 --symmetry=none --target=0.5",
-            "conjecture --minimize=diameter --subject_to='max_degree <= 4' --n=80 --target=4",
-        ],
-    ),
-    Table(
-        "calls",
-        "`verify` and library calls",
-        "Seconds for the whole process. `many.g6` holds 2,000 graphs of 12 vertices, and `large.g6` one of 600.",
-        [
-            "verify --conj=50 petersen.g6",
-            "verify --conj=50 many.g6",
-            "verify --graphs=K4,K5 many.g6",
-            "verify --claim='energy <= n' large.g6",
-            "search(maximize=lambda a: (a @ a @ a).trace() - 9 * a.sum(), n=60, target=1)",
-            "search(maximize=Function(nx.wiener_index, takes='networkx'), n=12, target=286)",
-            "jax.jit((loop := cross_entropy(conj=50, n=40)).step)(loop.init(jax.random.key(0)))",
-            "verify(nx.grid_2d_graph(30, 30), claim='laplacian_eigenvalue(-2) * diameter >= 1')",
-            "read_graphs('many.g6')",
-            "search(conj=22, space='quotients', n='200-400').draw().savefig('a.png')",
         ],
     ),
     Table(
@@ -238,3 +214,4 @@ TABLES = [
         ["kills.py 15", "memory.py laplacian --conj=44 --time_limit=125 --nopictures"],
     ),
 ]
+TITLES = [INTERFACES, *(table.title for table in TABLES)]

@@ -33,6 +33,7 @@ sys.argv = sys.argv[1:]
 runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 """
 _NAMES = ("search", "sweep", "verify", "read_graphs", "cross_entropy", "Function")
+_NAMES += ("plot_history", "plot_orders", "gallery")
 
 
 class Setup(NamedTuple):
