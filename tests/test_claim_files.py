@@ -189,10 +189,10 @@ def test_a_witness_is_tried_on_earlier_and_later_claims_of_its_seed(sweep, tmp_p
     wanted = []
     own = {"needle": Function(lambda matrix: walks(matrix) in wanted, "numpy")}
     options = {"space": "auto", "n": 17, "generations": 40, "seeds": "0-1", "invariants": own, "resume": True}
-    found, other = sweep("edges != 37", **options)
-    assert found.graph.size() == other.graph.size() == 37 and found.graph6 != other.graph6
+    found, other = sweep("edges != 38", **options)
+    assert found.graph.size() == other.graph.size() == 38 and found.graph6 != other.graph6
     wanted.append(walks(found.matrix))
-    results = sweep("needle == 0\nedges != 37\nneedle < 1", **options | {"generations": 4})
+    results = sweep("needle == 0\nedges != 38\nneedle < 1", **options | {"generations": 4})
     assert [result.found for result in results] == [True, False, True, True, True, False]
     assert results[0].graph6 == results[4].graph6 == found.graph6
     saved = {(line["problem"], line["seed"]): line for line in lines(tmp_path / "run/results.jsonl")}
