@@ -75,7 +75,7 @@ def compiling() -> Iterator[None]:
 
 
 def seconds() -> float:
-    """Of the running clock, compilation aside."""
+    """The time on the running clock, compilation aside."""
     clock = _current.get()
     return clock.seconds if clock else 0.0
 
@@ -102,6 +102,11 @@ def overdue() -> bool:
     """Whether the time and a short grace have passed."""
     clock = _current.get()
     return clock is not None and clock.late() > _GRACE
+
+
+def allows(begun: bool) -> bool:
+    """Whether to take a step. The first may use the grace, so that the briefest search scores something."""
+    return not (expired() if begun else overdue())
 
 
 def poll() -> None:

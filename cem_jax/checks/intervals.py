@@ -12,7 +12,7 @@ import flint
 _PRECISION = 160  # bits
 _EXACT_BITS = 8192  # longer fractions are rounded outward, so that no formula can make them grow without end
 _LARGEST = 2**1000  # below float64's largest
-_VAGUE = Fraction(1, 10**4)  # a relative width that shows in the decimals that are printed
+_WIDE = Fraction(1, 10**4)  # a width that shows in the four decimals that are printed
 
 
 class Undefined(Exception):
@@ -46,9 +46,14 @@ class Interval(NamedTuple):
         return (self.low + self.high) / 2
 
     @property
+    def wide(self) -> bool:
+        """Whether its middle cannot stand for it, as when a floor or an NP-hard value is undecided."""
+        return not self.infinite and self.high - self.low > _WIDE
+
+    @property
     def vague(self) -> bool:
-        """Whether it is too wide to write as one number, as when a floor or a comparison is undecided."""
-        return not self.infinite and self.high - self.low > _VAGUE * max(1, abs(self.middle))
+        """Whether it is wide even beside its size, which rounding alone cannot make it."""
+        return self.wide and self.high - self.low > _WIDE * abs(self.middle)
 
     def holds_integer(self) -> bool:
         return not self.infinite and math.ceil(self.low) <= self.high
@@ -81,7 +86,7 @@ def total(terms: Iterable[Interval]) -> Interval:
 
 
 def possible_signs(x: Interval, y: Interval) -> set[int]:
-    """Of x - y."""
+    """The signs that x - y can have."""
     can_be = {1: x.high > y.low, 0: x.low <= y.high and y.low <= x.high, -1: x.low < y.high}
     return {sign for sign, can in can_be.items() if can}
 
@@ -145,7 +150,7 @@ def _square_root(x: Interval) -> Interval:
 
 
 def _enclose(function: Callable[[Any], Any], x: Fraction) -> Interval:
-    """By Arb's ball arithmetic, whose error bounds are proved."""
+    """The function's value at x, by Arb's ball arithmetic, whose error bounds are proved."""
     with flint.ctx.workprec(_PRECISION):
         ball = function(flint.arb(flint.fmpq(x.numerator, x.denominator)))
         middle, radius = (int(top) * Fraction(2) ** int(power) for top, power in _parts(ball))
@@ -220,7 +225,7 @@ def _integer_power(x: Interval, exponent: int) -> Interval:
 
 
 def _positive_power(x: Interval, y: Interval) -> Interval:
-    """For x >= 0."""
+    """x to the power y, where x >= 0."""
     if x.low == 0:
         if y.low <= 0:
             raise Undefined("a division by zero") if x.exact and y.high < 0 else Undecided("a power of zero")

@@ -29,7 +29,7 @@ def render(drawing: Drawing) -> bytes:
 
 
 def _png(figure: Any) -> bytes:
-    """With a palette, which takes half as long to write as full colour, and a third of the room."""
+    """A PNG with a palette, which takes half as long to write as full colour, and a third of the room."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to import
     from PIL import Image
 
@@ -56,8 +56,13 @@ def start() -> tuple[subprocess.Popen, ThreadPoolExecutor]:
         env=environment,
         start_new_session=True,  # Ctrl-C is for the search
     )
-    atexit.register(process.kill)
+    atexit.register(_stop, process)
     return process, ThreadPoolExecutor(1)
+
+
+def _stop(process: subprocess.Popen) -> None:
+    with contextlib.suppress(OSError), process:  # leaving closes its pipes, and waits for it
+        process.kill()
 
 
 def submit(drawing: Drawing, save: Callable[[bytes], None]) -> Future:

@@ -30,6 +30,7 @@ from cem_jax.notation.definitions import expand
 from cem_jax.notation.records import Call, Comparison, Expression, GraphProblem
 from cem_jax.programs import Devices
 from cem_jax.rows import from_bits
+from cem_jax.scores.formulas import compiles
 from cem_jax.scores.margins import FAILS_AT_EQUALITY
 
 BELOW_ZERO = -math.ulp(0)
@@ -40,7 +41,7 @@ _PADDING = 2  # vertices that a graph may be padded by, to share the program of 
 
 @dataclass(frozen=True)
 class _Formulas:
-    """Expanded. The margin is at most the largest of `gaps`, or the least if `any_gap`."""
+    """All are expanded. The margin is at most the largest of `gaps`, or the least if `any_gap`."""
 
     constraints: tuple[Expression, ...]
     gaps: tuple[tuple[Expression, Expression], ...]  # each the first less the second
@@ -67,13 +68,6 @@ def _formulas(problem: GraphProblem) -> _Formulas:
     sides = (expand(subject.left), expand(subject.right))
     gaps = {"<": (sides,), ">": (sides[::-1],)}.get(subject.operator[0], (sides, sides[::-1]))
     return _Formulas(constraints, gaps, subject.operator == "!=")
-
-
-def _compiles(*formulas: Expression) -> bool:
-    parts = [part for formula in formulas for part in vocabulary.parts(formula)]
-    return all(invariant.name in COMPILED for invariant in vocabulary.invariants_in(*formulas)) and not any(
-        isinstance(part, Call) and part.name in (*vocabulary.DERIVED, "for_all") for part in parts
-    )
 
 
 def _compiled_ceilings(formulas: _Formulas, size: int, codes: Any, order: Any) -> Any:
@@ -104,13 +98,13 @@ class Sieve:
         # To leave a formula out only raises the ceilings.
         self._quick = replace(
             self._formulas,
-            constraints=tuple(filter(_compiles, constraints)),
-            gaps=gaps if gaps and _compiles(*gaps[0]) else (),
+            constraints=tuple(limit for limit in constraints if compiles([limit], COMPILED)),
+            gaps=gaps if gaps and compiles(gaps[0], COMPILED) else (),
         )
         self._compiled_sizes: set[int] = set()
 
     def possible_witnesses(self, batch: Batch) -> Iterator[int]:
-        """Their numbers, in a batch of any graphs."""
+        """The numbers of the graphs that may be witnesses. The batch need not lie in the class."""
         return self.contenders(batch, lambda: self._witness_bar, in_class=False)
 
     def contenders(self, batch: Batch, bar: Callable[[], float], in_class: bool) -> Iterator[int]:
@@ -150,16 +144,10 @@ class Sieve:
         graphs = HostGraphs(from_bits(batch.matrices()), orders, connected=self._connected and in_class)
         alive = np.flatnonzero(graphs.unreached() == 0) if self._connected else np.arange(len(batch))
         graphs, ceilings = graphs.take(alive), np.full(len(batch), -np.inf)
-        for formula in (
-            *sorted(self._formulas.constraints, key=lambda limit: bool(vocabulary.own_in(limit))),
-            None,
-        ):
-            if not len(alive):
-                break
-            enclose = Enclosures(Measured(graphs))
-            if formula is None:
-                ceilings[alive] = replace(self._formulas, constraints=()).ceilings(enclose)
-            else:
-                kept = np.broadcast_to(enclose(formula).high != 0, alive.shape)
+        for limit in sorted(self._formulas.constraints, key=lambda limit: bool(vocabulary.own_in(limit))):
+            if len(alive):
+                kept = np.broadcast_to(Enclosures(Measured(graphs))(limit).high != 0, alive.shape)
                 graphs, alive = graphs.take(kept), alive[kept]
+        if len(alive):
+            ceilings[alive] = replace(self._formulas, constraints=()).ceilings(Enclosures(Measured(graphs)))
         return ceilings
