@@ -202,6 +202,35 @@ def test_a_start_is_extended():
     assert result.found and "graph to start from" in result.construction[-1]
 
 
+def elliptic_quadric():
+    """The strongly regular (64, 27, 10, 12) graph, which has no J5 and whose complement has no J7."""
+    a, b, c, d, e, f = (np.arange(64)[:, None] ^ np.arange(64)) >> np.arange(6)[:, None, None] & 1
+    return ((a * b + c * d + e + e * f + f) % 2 == 0) & ~np.eye(64, dtype=bool)
+
+
+def test_a_wary_walker_moves_though_a_twin_brings_more_copies_than_its_pool_holds():
+    twinned = [*range(64), *range(6)]
+    start = 1 - elliptic_quadric()[np.ix_(twinned, twinned)]
+    walker, _ = walked("J5,K8", TiedSpace(no_symmetry(70), 2, start=start), WARY, 5e7)
+    assert walker.moves and not (walker.ended and walker.best)
+
+
+def test_a_colouring_against_a_large_clique_is_extended_by_several_vertices():
+    result = search(
+        avoid="J5,K8", n=70, start=1 - elliptic_quadric() - np.eye(64, dtype=int), symmetry="none"
+    )
+    assert result.found and max(map(len, nx.find_cliques(colour_graph(result.matrix, 1)))) < 8
+
+
+def test_a_climb_keeps_its_symmetric_colourings_to_extend(tmp_path):
+    """The circulant on 13 vertices is the only colouring there, and there is none on 14."""
+    search(avoid="K3,K5", n="8-14", generations=25, out=tmp_path, pictures=False)
+    with np.load(tmp_path / "ramsey-K3-K5-seed0/checkpoint.npz") as saved:
+        roots = [saved[name] for name in saved if "root" in name]
+    assert not any(list(cliques(root, (3, 5))) for root in roots)
+    assert len(roots) > 1 and nx.is_isomorphic(colour_graph(roots[0], 0), nx.circulant_graph(13, [1, 5]))
+
+
 @pytest.mark.parametrize(("avoid", "n"), [("C9,C9", 16), ("B6,B7", 26), ("K30,K30", 200)])
 def test_long_cycles_books_and_large_cliques(avoid, n):
     assert search(avoid=avoid, n=n).found
