@@ -9,7 +9,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from cem_jax.checks import problems
+from cem_jax.checks import decimals, problems
+from cem_jax.checks.intervals import point
 from cem_jax.checks.spectra import Spectrum, largest_eigenvalue, perron_root
 from cem_jax.errors import InputError
 from cem_jax.notation.bounds import bounds
@@ -298,3 +299,7 @@ def test_bounds_on_a_large_value_are_not_given_as_one_number():
     low, high = check(P3, claim="10^10*energy <= n").statement.split("[")[1].split("]")[0].split(", ")
     assert Fraction(low) ** 2 < 8 * 10**20 < Fraction(high) ** 2
     assert check(C4, maximize="1000000 + floor(spectral_radius)").statement.endswith("= 1000002")
+
+
+def test_a_count_of_any_length_is_written_in_full():
+    assert decimals.rounded(point(10**5000)) == decimals.enclosure(point(10**5000)) == "1" + "0" * 5000

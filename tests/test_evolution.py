@@ -143,6 +143,15 @@ def test_a_search_of_a_large_order_begins_with_the_classical_families():
     assert result.score == max(k * (90 - k) * (89 - k) for k in range(90))
 
 
+def test_a_search_ends_where_the_catalogue_holds_every_graph():
+    result = cem_jax.search(minimize="wiener", subject_to="max_degree <= 3", space="trees", n=11, quiet=True)
+    trees = list(nx.nonisomorphic_trees(11))
+    assert result.score == min(
+        nx.wiener_index(tree) for tree in trees if max(dict(tree.degree).values()) <= 3
+    )
+    assert result.evaluations == len(trees)
+
+
 def test_old_finds_are_forgotten():
     finds = catalogue.Finds()
     for edges in itertools.islice(itertools.product((0, 1), repeat=15), 700):

@@ -69,7 +69,7 @@ class Search:
         if self.archive.complete:
             wanted = self.settings.witnesses
             return "it found a witness" if wanted == 1 else f"it collected {wanted} witnesses"
-        return "its spaces are small, and were searched many times over" if self._exhausted else None
+        return "its spaces are small, and were gone through" if self._exhausted else None
 
     @property
     def budget(self) -> Budget:

@@ -11,9 +11,8 @@ from numba.core import codegen, compiler
 
 
 class _Unbuilt(codegen.JITCodeLibrary):
-    codegen: Any = SimpleNamespace(
-        set_env=lambda *_: None
-    )  # there is no machine code to give Python's objects
+    # There is no machine code to give Python's objects to.
+    codegen: Any = SimpleNamespace(set_env=lambda *_: None)
 
     def _optimize_final_module(self) -> None:
         pass

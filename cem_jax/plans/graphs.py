@@ -25,6 +25,7 @@ from cem_jax.scores import slopes
 from cem_jax.scores.formulas import FAILS_AT_EQUALITY, FormulaScore
 from cem_jax.scores.functions import JaxScore, PythonScore
 from cem_jax.scores.score import Score
+from cem_jax.settings import Settings
 from cem_jax.spaces.catalogue import Finds
 from cem_jax.spaces.describing import describe
 from cem_jax.spaces.evolving import LARGEST
@@ -67,7 +68,8 @@ def graph_plan(
     evolves = options.space in ("auto", "trees", "bipartite", "templates") and not options.sides
     if score and spaces.free and evolves:
         asked = range(least if options.smallest else plan.orders[0], plan.orders.stop) if options.n else None
-        plan = HostSpaces(score, options.space == "templates", finds or Finds(), asked).joining(plan)
+        one = isinstance(options, Settings) and options.witnesses == 1 and not options.generations
+        plan = HostSpaces(score, options.space == "templates", finds or Finds(), asked, one).joining(plan)
     return plan if problem.graphs.directed else replace(plan, describe=functools.partial(_describe, problem))
 
 
