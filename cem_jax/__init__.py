@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from cem_jax.running import Interrupted as Interrupted
     from cem_jax.verifying import verify as verify
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 # Names are imported when first used, so that checking a file never waits for JAX.
 _HOMES = {

@@ -51,8 +51,9 @@ TABLES = [
         "from AutoGraphForge (github.com/JanPastorek/AutoGraphForge, MIT). Neither is in this repository. The search was\n"
         "tuned on the harder literature rows. The first two runs begin with no kernel compiled.",
         [
-            "refute_rows.py conjectures.csv refuted,proved --time_limit=30 --nopictures",
-            "refute_rows.py machine_conjectures.csv refuted,open --time_limit=1",
+            "refute_rows.py conjectures.csv refuted --time_limit=30 --nopictures",
+            "refute_rows.py machine_conjectures.csv refuted --time_limit=1",
+            "refute_rows.py conjectures.csv proved --time_limit=2 --nopictures",
             "refute_rows.py conjectures.csv refuted --smallest --time_limit=1.5 --nopictures",
             "verify_rows.py conjectures.csv",
         ],

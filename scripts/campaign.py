@@ -64,7 +64,9 @@ def ramsey(budget: dict, args: argparse.Namespace) -> None:
     for name, record, ours in _cells(args.only):
         best = max(record.lower - 1, ours)
         low, flags = round(args.start_at * best), dict(budget)
-        high = min(best + max(6, best // 4), (record.upper or math.inf) - 1, limits.RAMSEY_ORDER)
+        high = min(
+            best + max(2, round(args.beyond * best)), (record.upper or math.inf) - 1, limits.RAMSEY_ORDER
+        )
         if args.extend:
             start = cem_jax.Result.from_json(kept("ramsey")[f"ramsey:{args.extend}"])
             flags["start"] = RUNS / f"{args.extend}-n{start.n}.txt"
@@ -136,6 +138,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", help="graphs such as B4,B8; a status or tier; or bounds")
     parser.add_argument("--start_at", type=float, default=0.92, help="a climb's first order / the best")
+    parser.add_argument("--beyond", type=float, default=0.25, help="and its reach past the best, likewise")
     parser.add_argument("--extend", help="the graphs of a kept colouring to start from, such as J4,K14")
     args = parser.parse_args()
     budget = {name: getattr(args, name) for name in ("seed", "time_limit", "generations")}

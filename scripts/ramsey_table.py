@@ -74,7 +74,7 @@ def _tier(tier: str) -> None:
     rows, misses = [record for record in records() if record.tier == tier], []
     for record in sorted(rows, key=lambda record: record.lower):
         name, n = ",".join(record.graphs), record.lower - 1
-        result = cem_jax.search(avoid=name, n=n, time_limit=60 if n < BRIEF_FROM else 15, quiet=True)
+        result = cem_jax.search(avoid=name, n=n, time_limit=30 if n < BRIEF_FROM else 10, quiet=True)
         print(name, n, result.found, result.seconds, file=sys.stderr, flush=True)
         if result.found:
             row(name, n, f"{result.seconds:.2f}", result.structure["symmetry"])
@@ -86,7 +86,7 @@ def _tier(tier: str) -> None:
 def benchmark() -> None:
     """Large rows
 
-    The table's `benchmark` rows: seed 0, and 60 s each, but only 15 s from 132 vertices on.
+    The table's `benchmark` rows: seed 0, and 30 s each, but only 10 s from 132 vertices on.
     """
     _tier("benchmark")
 
@@ -94,7 +94,7 @@ def benchmark() -> None:
 def core() -> None:
     """Small rows
 
-    The table's `core` rows, of at most 40 vertices: seed 0, and 60 s each.
+    The table's `core` rows, of at most 40 vertices: seed 0, and 30 s each.
     """
     _tier("core")
 

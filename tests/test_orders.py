@@ -53,6 +53,9 @@ def test_orders_start_from_the_one_below_and_are_mended_from_the_one_above(monke
         def step(self, generations, threshold, stop):
             return Turn(1, 1, np.zeros(8), [Candidate(1, self.shelf, self.shelf.words(np.array(0)))])
 
+        def save(self):
+            return {}
+
     plan = api.graph_plan
     monkeypatch.setattr(api, "graph_plan", lambda *given: api.replace(plan(*given), method=Proposing))
     results = sweep(maximize="edges", n="4-6", each_n=True, generations=1, quiet=True)

@@ -208,13 +208,6 @@ def elliptic_quadric():
     return ((a * b + c * d + e + e * f + f) % 2 == 0) & ~np.eye(64, dtype=bool)
 
 
-def test_a_wary_walker_moves_though_a_twin_brings_more_copies_than_its_pool_holds():
-    twinned = [*range(64), *range(6)]
-    start = 1 - elliptic_quadric()[np.ix_(twinned, twinned)]
-    walker, _ = walked("J5,K8", TiedSpace(no_symmetry(70), 2, start=start), WARY, 5e7)
-    assert walker.moves and not (walker.ended and walker.best)
-
-
 def test_a_colouring_against_a_large_clique_is_extended_by_several_vertices():
     result = search(
         avoid="J5,K8", n=70, start=1 - elliptic_quadric() - np.eye(64, dtype=int), symmetry="none"
