@@ -115,7 +115,6 @@ def conjectures(budget: dict, args: argparse.Namespace) -> None:
         rows = [row for row in csv.DictReader(file) if row["status"] == "open"]
     for stage, more in (("open", {}), ("fallen", {"smallest": True})):
         path = RUNS / f"{stage}-{args.file.name}"
-        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w", encoding="utf-8") as file:
             writer = csv.DictWriter(file, ["id", "statement", "hypotheses"], extrasaction="ignore")
             writer.writeheader()
@@ -141,6 +140,7 @@ def main() -> None:
     parser.add_argument("--beyond", type=float, default=0.25, help="and its reach past the best, likewise")
     parser.add_argument("--extend", help="the graphs of a kept colouring to start from, such as J4,K14")
     args = parser.parse_args()
+    RUNS.mkdir(parents=True, exist_ok=True)
     budget = {name: getattr(args, name) for name in ("seed", "time_limit", "generations")}
     parts[args.part]({name: value for name, value in budget.items() if value is not None}, args)
 

@@ -15,7 +15,7 @@ INTRODUCTION = """# Results
 
 `scripts/results_page.py` writes this page from `results/`, which `scripts/campaign.py` fills. Each line there holds
 a witness and, as a rule, the command that found it. The tests check every one. A search is random, so
-another release may need another seed or more time to find its like. To confirm a witness yourself:
+another release may need another seed or more time to find its like. A `--start` there is an earlier colouring of ours. To confirm a witness yourself:
 
 ```sh
 grep '"ramsey:B4,B8"' results/ramsey.jsonl | python -m experiments.verify --graphs=B4,B8 -
@@ -89,7 +89,7 @@ def print_ramsey() -> None:
         "Source of the known",
         "Symmetry",
     )
-    for record, ours in ramsey():
+    for record, ours in sorted(ramsey(), key=lambda own: standing(own[0])):
         if ours > record.lower:
             symmetry = lines[f"ramsey:{name(record)}"]["structure"].get("symmetry", "")
             row(
@@ -101,13 +101,15 @@ def print_ramsey() -> None:
                 record.source,
                 symmetry,
             )
-    missed = [f"({name(record)})" for record, ours in ramsey() if ours < record.lower]
+    missed = [(record, ours) for record, ours in ramsey() if ours < record.lower]
     matched = sum(ours == record.lower for record, ours in ramsey())
     print(
-        f"\n`results/` matches {matched} more rows of the table. It has no witness to match these {len(missed)},",
-        end=" ",
+        f"\n`results/` matches {matched} more rows of the table, and not the {len(missed)} below. Most of those had 2 to 4 s;"
     )
-    print(f"though [the search reaches some](ramsey-table.md): {', '.join(missed)}.")
+    print(
+        "[longer searches](ramsey-table.md) reach a few. After the colon stand our bound and the known one.\n"
+    )
+    print(", ".join(f"({name(own)})" + f": {ours} < {own.lower}" * bool(ours) for own, ours in missed) + ".")
 
 
 def print_laplacian() -> None:

@@ -211,6 +211,7 @@ def test_the_accelerator_finds_a_witness_beside_the_host(accelerator, tune):
     graph = nx.from_numpy_array(space.graph(word))
     assert graph.number_of_edges() == 13 and all(len(cycle) == 3 for cycle in nx.simple_cycles(graph, 4))
     next(turn for turn in turns if turn.evaluations)  # a turn's best words are kept once they are checked
+    threads.in_background(bool).result()  # its last turn must not outlast the tuning, or it takes minutes
     assert list(method.save()) == ["accelerator/graphs n=9"]
 
 
