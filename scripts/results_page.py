@@ -34,6 +34,7 @@ STANDINGS = {
     **dict.fromkeys(["B4,B8", "B5,B8", "B6,B9", "B4,B10", "B5,B10"], BLANK),
     **dict.fromkeys(["K2_6,K2_13", "K2_5,K2_14", "K2_4,K2_15", "K2_5,K2_15", "K2_6,K2_15"], BLANK),
     "W6,K6": "uncertain: arXiv:2604.13850, which we have not seen, may do better",
+    "K3,K3,K3,K7": "uncertain: above its entry, but three copies of a colouring for R(3,3,7) >= 85 may do better",
 }
 
 
@@ -121,6 +122,9 @@ def print_laplacian() -> None:
     print(
         f"[All connected graphs](orders.md#--exhaustive) of up to 10 vertices were examined: {clear} bounds have no counterexample there."
     )
+    print(
+        "The two open bounds, 44 and 46, also stood for 25 s each under the defaults, among templates, and under groups on 24 to 64 vertices."
+    )
     resting = ", ".join(
         str(bound.number) for bound, line, _ in laplacian() if "left out" in line["statement"]
     )
@@ -160,10 +164,10 @@ The statements were transcribed by a model, and have been read again but not com
 first. Each line of `results/conjectures.jsonl` has the statement and its counterexample, which need not be the smallest.
 
 {len(machine)} are among the 1,378 open conjectures that we have from AutoGraphForge (github.com/JanPastorek/AutoGraphForge, MIT). They were fitted to
-small graphs by a program, and fall to graphs of {orders[0]} to {orders[-1]} vertices. The search was brief; [a longer one](benchmarks.md#files-of-conjectures) refutes more.""")
+small graphs by a program, and fall to graphs of {orders[0]} to {orders[-1]} vertices. Each had half a second, and as long again to make its counterexample smaller.""")
     if others := [line for line in kept("conjectures").values() if line not in machine]:
         print(
-            "\nOf 39 open conjectures from the literature, searched for 8 s each, these fell. WOW2 is DeLaViña's *Written on the Wall II*."
+            "\nOf 39 open conjectures from the literature, searched for 8 s and 15 s each with two seeds, these fell. WOW2 is DeLaViña's *Written on the Wall II*."
         )
         header("Conjecture", "Statement", "Vertices")
     for line in others:
