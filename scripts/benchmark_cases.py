@@ -109,7 +109,8 @@ TABLES = [
     Table(
         "rates",
         "Sustained rates",
-        "Graphs a second over 2 s, the better of two runs.",
+        "Graphs a second over 2 s, the better of two runs.\n"
+        "On trees of over 32 vertices the matching number is scored by its kernel and not in a compiled loop, which explains the last row.",
         [
             *(f"{case}, method='{method}'" for case in RATES[:2] for method in ("cem", "local")),
             *(f"{case}, method='cem'" for case in RATES[2:]),

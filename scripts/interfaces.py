@@ -25,7 +25,7 @@ TEXT = """`python scripts/interfaces.py` writes this section. Seconds for a whol
 folder, pictures included; one run each. Where some searches found nothing, the brackets say how many found
 something. The claims under `--exhaustive` and at `--n=7` are true, as are some in the files. `many.g6`
 holds 5,000 graphs of 16 vertices, `paley.g6` one of 281, and `all.txt` 30 claims. "Before" is the checkout
-given as `--before`."""
+given as `--before`, here version 0.5.0."""
 
 FOUND = "search(claim='diameter <= n / 2', n={})"
 SEEDS = "sweep(claim='wiener <= n * n', n={}, seeds=range({}))"

@@ -139,7 +139,8 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace these sections of the page")
     args = parser.parse_args()
     titles = {name: section.__doc__.splitlines()[0] for name, section in sections.items()}
-    for name in args.only:
+    # The tiers search in this process. They go last, since a later child's peak would count its memory.
+    for name in sorted(args.only, key=lambda name: name in ("benchmark", "core")):
         method = sections[name].__doc__.splitlines()[2].strip()
         text = f"## {titles[name]}\n\n{method}\n{printed(sections[name])}\n{machine(sys.executable)}\n"
         print(text, flush=True)
