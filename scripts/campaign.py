@@ -53,10 +53,11 @@ def keep(kind: str, results: list[cem_jax.Result], command: str, sign: int = -1)
 
 def _cells(only: list[str] | None) -> Iterator[tuple[str, Record, int]]:
     """The graphs of each row that is wanted, the row, and the order of our colouring or 0."""
+    lines = kept("ramsey")
     for record in records():
         name = ",".join(record.graphs)
         if not only or {name, record.status, record.tier} & set(only):
-            yield name, record, kept("ramsey").get(f"ramsey:{name}", {"n": 0})["n"]
+            yield name, record, lines.get(f"ramsey:{name}", {"n": 0})["n"]
 
 
 def ramsey(budget: dict, args: argparse.Namespace) -> None:
@@ -126,9 +127,8 @@ def conjectures(budget: dict, args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {own.__name__: own for own in (ramsey, match, smallest, exhaust, conjectures)} | {
-        "open": open_bounds
-    }
+    parts = {own.__name__: own for own in (ramsey, match, smallest, exhaust, conjectures)}
+    parts["open"] = open_bounds
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("file", nargs="?", type=Path, help="of conjectures, with a column `status`")

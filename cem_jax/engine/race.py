@@ -6,7 +6,6 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -68,8 +67,8 @@ class Race(Rounds):
     def _repair_starts(self, starts: list[np.ndarray], roots: Iterable[np.ndarray]) -> None:
         """The `roots` are witnesses of other orders, which an earlier race found."""
 
-        def add(*source: Any) -> None:
-            hosts.unless_expired(lambda: self._sources.add_start(*source))
+        def add(matrix: np.ndarray, sound: bool, origin: str) -> None:
+            hosts.unless_expired(lambda: self._sources.add_start(matrix, sound, origin))
 
         for root in roots:
             if not any(np.array_equal(root, start) for start in starts):
